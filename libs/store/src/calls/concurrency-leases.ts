@@ -1,5 +1,6 @@
 import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
+import { lockAll } from './advisory-locks.js';
 
 export interface LeaseRequest {
   queue: string;
@@ -35,11 +36,7 @@ export class ConcurrencyLeases {
   ): Promise<Map<string, number>> {
     const queues = requests.map(({ queue }) => queue);
     return this.database.transaction(async (query) => {
-      await query(
-        `SELECT pg_advisory_xact_lock(hashtext('concurrency'), lock)
-         FROM (SELECT DISTINCT hashtext(queue) AS lock FROM unnest($1::text[]) queue ORDER BY 1) locks`,
-        [queues],
-      );
+      await lockAll(query, 'concurrency', queues);
       const shares = await query<Share & { queue: string }>(
         'SELECT queue, worker, held, wanted FROM concurrency_leases WHERE queue = ANY($1) AND worker <> $2',
         [queues, worker],

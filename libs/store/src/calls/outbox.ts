@@ -2,6 +2,7 @@ import type { Outcome, ToolCall } from '#contract';
 import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 import type { Query } from '../database/query.js';
+import { lockAll } from './advisory-locks.js';
 import { factsOf, ROW_COLUMNS, ROW_VALUES, toRow } from './call-row.js';
 import { Payloads } from './payloads.js';
 import { GIVE_UP, TAKE_DUE } from './sweep-statements.js';
@@ -55,7 +56,7 @@ export class Outbox {
       if (!hasRoom(await backlogOf(this.database.query, queue, caller))) return 'full';
 
       return await this.database.transaction(async (query) => {
-        await query("SELECT pg_advisory_xact_lock(hashtext('outbox'), hashtext($1))", [queue]);
+        await lockAll(query, 'outbox', [queue]);
         if (!hasRoom(await backlogOf(query, queue, caller))) return 'full';
         await query(
           `WITH added AS (

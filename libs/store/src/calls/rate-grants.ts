@@ -1,5 +1,6 @@
 import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
+import { lockAll } from './advisory-locks.js';
 
 export interface GrantRequest {
   id: string;
@@ -42,14 +43,7 @@ export class RateGrants {
   exchange(requests: GrantRequest[], settled: Settlement[]): Promise<Grant[]> {
     const subjects = [...requests, ...settled].map(({ subject }) => subject);
     return this.database.transaction(async (query) => {
-      await query(
-        {
-          name: 'rate-lock',
-          text: `SELECT pg_advisory_xact_lock(hashtext('rate'), lock)
-                 FROM (SELECT DISTINCT hashtext(subject) AS lock FROM unnest($1::text[]) subject ORDER BY 1) locks`,
-        },
-        [subjects],
-      );
+      await lockAll(query, 'rate', subjects);
       return query<Grant>(
         {
           name: 'rate-grant',
