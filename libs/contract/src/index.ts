@@ -11,3 +11,4 @@ export * from './json.js';
 export * from './outcome.js';
 export * from './tool.js';
 export * from './tool-selection.js';
+export * from './uuid.js';

@@ -1,9 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { EVERYONE, sharedTransport, type Transport } from '#broker';
 import { Snapshot } from '#policy';
-import { type Logger, messageOf, type Runtime } from '#runtime';
+import { type Logger, messageOf, Poll, type Runtime } from '#runtime';
 import { CatalogReader } from '#store';
-import { Poll } from './poll.js';
 
 /** Behind the broadcast, so that a change arrives within a second even when the broker is away. */
 const POLL_MS = 500;

@@ -1,8 +1,7 @@
 import { DEFAULT_CONCURRENCY, HTTP_POOL } from '#contract';
 import type { Tool } from '#policy';
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { DEAD_AFTER_MS, Workers } from '#store';
-import { Poll } from './poll.js';
 
 const POLL_MS = 500;
 /** A longer silence between two answers of the database is an outage, during which nobody could beat. */

@@ -38,7 +38,3 @@ function timePrefix(time: number): string {
   const hex = Math.max(time, 0).toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}`;
 }
-
-export function isCallId(text: string): boolean {
-  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(text);
-}

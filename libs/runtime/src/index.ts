@@ -1,9 +1,10 @@
 export { HostGuard } from './host-guard.js';
 export { serveHttp } from './http-app.js';
-export { firstCallIdAt, isCallId, newCallId, randomHex, timeOfCallId } from './ids.js';
+export { firstCallIdAt, newCallId, randomHex, timeOfCallId } from './ids.js';
 export { InFlight, InFlightSet } from './in-flight.js';
 export { type Logger, nestLog } from './log.js';
 export { serveOperations } from './operations-server.js';
+export { Poll } from './poll.js';
 export { type Closable, Runtime, type Shared } from './runtime.js';
 export { provideShared, RuntimeModule } from './runtime.module.js';
 export { Sealer } from './sealer.js';

@@ -1,6 +1,6 @@
-import type { Caller, JsonObject } from '#contract';
+import { type Caller, type JsonObject, UUID } from '#contract';
 import { GroupNames } from '../groups/group.dto.js';
-import { AnyObject, Like, Optional, Text, UUID } from '../http/fields.js';
+import { AnyObject, Like, Optional, Text } from '../http/fields.js';
 
 /** The caller is a key, the claims of a token, or groups with attributes: exactly one of the three. */
 export class ExplanationBody {

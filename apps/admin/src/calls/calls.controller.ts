@@ -10,7 +10,7 @@ import {
   Query,
 } from '@nestjs/common';
 import { Type } from 'class-transformer';
-import { FAILURES } from '#contract';
+import { FAILURES, UUID } from '#contract';
 import { DecisionRefused, StoredCalls } from '#dispatch';
 import {
   type AuditedPayload,
@@ -23,7 +23,7 @@ import {
   type Decision,
 } from '#store';
 import { By } from '../changes/author.js';
-import { Flag, Like, OneOf, Optional, Text, Time, UUID, WholeNumber } from '../http/fields.js';
+import { Flag, Like, OneOf, Optional, Text, Time, WholeNumber } from '../http/fields.js';
 import { type Page, PageQuery } from '../http/paging.js';
 import { OpenTo } from '../http/route-options.js';
 

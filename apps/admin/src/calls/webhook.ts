@@ -1,8 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { Webhook as Signer } from 'standardwebhooks';
 import { request } from 'undici';
-import { Poll } from '#dispatch';
-import { type Logger, messageOf, type Runtime, StartupError } from '#runtime';
+import { type Logger, messageOf, Poll, type Runtime, StartupError } from '#runtime';
 import { type Announcement, Announcements } from '#store';
 
 const POLL_MS = 1000;

@@ -1,12 +1,12 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { Runtime } from '#runtime';
+import { Poll, Runtime } from '#runtime';
 import { ChangeLog } from '#store';
 
 const PURGE_INTERVAL_MS = 3_600_000;
 
 @Injectable()
 export class ChangeRetention implements OnModuleInit, OnModuleDestroy {
-  private readonly timer = setInterval(() => void this.purge(), PURGE_INTERVAL_MS);
+  private readonly poll = new Poll(PURGE_INTERVAL_MS, () => this.purge());
 
   constructor(
     private readonly changeLog: ChangeLog,
@@ -17,8 +17,8 @@ export class ChangeRetention implements OnModuleInit, OnModuleDestroy {
     return this.purge();
   }
 
-  onModuleDestroy(): void {
-    clearInterval(this.timer);
+  onModuleDestroy(): Promise<void> {
+    return this.poll.close();
   }
 
   private async purge(): Promise<void> {

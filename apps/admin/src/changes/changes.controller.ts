@@ -1,7 +1,7 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import type { Json } from '#contract';
+import { type Json, NAME } from '#contract';
 import { type AdminChange, ChangeLog } from '#store';
-import { Like, NAME, Optional } from '../http/fields.js';
+import { Like, Optional } from '../http/fields.js';
 import { type Page, PageQuery, readPage } from '../http/paging.js';
 
 export class ChangeQuery extends PageQuery {

@@ -1,7 +1,7 @@
-import { KEY_PREFIX, TOOL_NAME } from '#contract';
+import { KEY_PREFIX, NAME, NAME_RULE, TOOL_NAME, UUID } from '#contract';
 import { GatewayBody } from '../gateways/gateway.dto.js';
 import { GroupBody } from '../groups/group.dto.js';
-import { Flag, HttpUrl, Like, Must, NAME, NAME_RULE, Optional, Text, UUID } from '../http/fields.js';
+import { Flag, HttpUrl, Like, Must, Optional, Text } from '../http/fields.js';
 import { ByName, ListOf, Nested } from '../http/input.pipe.js';
 import { NewKeyBody } from '../keys/key.dto.js';
 import { HandWrittenBody, ToolRulesBody } from '../tools/tool.dto.js';

@@ -1,5 +1,5 @@
-import type { Json } from '#contract';
-import { Like, NAME, OneOf, Optional } from '../http/fields.js';
+import { type Json, NAME } from '#contract';
+import { Like, OneOf, Optional } from '../http/fields.js';
 import type { ToolDiff } from '../tools/diff.js';
 import { DryRunQuery } from '../upstreams/upstream.dto.js';
 import type { Configuration } from './configuration.dto.js';

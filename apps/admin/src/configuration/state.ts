@@ -1,8 +1,15 @@
-import { type GroupRecord, HTTP_POOL, type Json, type JsonObject, parseJson, stringifyJson } from '#contract';
+import {
+  type GroupRecord,
+  HTTP_POOL,
+  type Json,
+  type JsonObject,
+  NAME,
+  parseJson,
+  stringifyJson,
+} from '#contract';
 import type { Sealer } from '#runtime';
 import type { CatalogStore, GatewayView, StoredKey, StoredUpstream, StoredVersion } from '#store';
 import { GatewayBody } from '../gateways/gateway.dto.js';
-import { NAME } from '../http/fields.js';
 import { fieldsOf } from '../http/input.pipe.js';
 import { NewKeyBody } from '../keys/key.dto.js';
 import type { ToolDraft } from '../tools/shape.js';

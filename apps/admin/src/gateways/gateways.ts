@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BadRequestException, ConflictException } from '@nestjs/common';
-import { DEFAULT_GATEWAY } from '#contract';
+import { DEFAULT_GATEWAY, NAME, NAME_RULE } from '#contract';
 import { checkOAuth } from '#policy';
 import type { CatalogTransaction, GatewayEditor, StoredGateway } from '#store';
-import { NAME, NAME_RULE } from '../http/fields.js';
 import type { GatewayBody } from './gateway.dto.js';
 
 export async function putGateway(

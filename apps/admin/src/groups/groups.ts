@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BadRequestException, ConflictException, NotFoundException } from '@nestjs/common';
+import { NAME, NAME_RULE } from '#contract';
 import { builtInGroups, checkGroups } from '#policy';
 import type { GatewayEditor, GatewayView } from '#store';
-import { NAME, NAME_RULE } from '../http/fields.js';
 import { type GroupBody, GroupReply, SavedGroupReply } from './group.dto.js';
 
 export async function listGroups(view: GatewayView): Promise<GroupReply[]> {

@@ -2,9 +2,6 @@ import 'reflect-metadata';
 import { isISO8601, IsOptional, isRFC3339, ValidateBy, ValidateIf } from 'class-validator';
 import { isJsonObject, type JsonObject } from '#contract';
 
-export { NAME, NAME_RULE } from '#contract';
-export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-
 const MAX_ITEMS = 10_000;
 
 const KEYWORDS = Symbol('keywords');

@@ -1,18 +1,8 @@
-import type { JsonObject, RateLimit } from '#contract';
+import { type JsonObject, type RateLimit, UUID } from '#contract';
 import type { Draft, StoredKey } from '#store';
 import type { McpUrls } from '../gateways/gateway.dto.js';
 import { GroupNames } from '../groups/group.dto.js';
-import {
-  AnyObject,
-  Clearable,
-  Like,
-  ListLike,
-  Optional,
-  Text,
-  Time,
-  UUID,
-  WholeNumber,
-} from '../http/fields.js';
+import { AnyObject, Clearable, Like, ListLike, Optional, Text, Time, WholeNumber } from '../http/fields.js';
 import { Nested } from '../http/input.pipe.js';
 import { PageQuery } from '../http/paging.js';
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConflictException, NotFoundException } from '@nestjs/common';
-import { generateKey, hashKey } from '#contract';
+import { generateKey, hashKey, UUID } from '#contract';
 import type { Draft, GatewayEditor, GatewayView, StoredKey } from '#store';
-import { UUID } from '../http/fields.js';
 import type { KeyPatch, NewKeyBody, RotationBody } from './key.dto.js';
 
 const DEFAULT_OVERLAP_SECONDS = 3600;

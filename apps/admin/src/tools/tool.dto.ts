@@ -3,6 +3,7 @@ import {
   type InputSchema,
   isJsonObject,
   type JsonObject,
+  NAME,
   type ToolRules,
 } from '#contract';
 import type { HandWrittenTool } from '#store';
@@ -13,7 +14,6 @@ import {
   isText,
   Like,
   Must,
-  NAME,
   Optional,
   Text,
   WholeNumber,

@@ -1,6 +1,6 @@
-import type { JsonObject, Outcome } from '#contract';
+import { type JsonObject, type Outcome, UUID } from '#contract';
 import type { RequestPreview } from '#forwarding';
-import { AnyObject, Like, Optional, UUID } from '../http/fields.js';
+import { AnyObject, Like, Optional } from '../http/fields.js';
 
 export class TrialBody {
   @Optional()

@@ -1,5 +1,5 @@
 import { BadRequestException, ConflictException, Injectable, NotFoundException } from '@nestjs/common';
-import type { UpstreamCredentials, UpstreamSettings } from '#contract';
+import { NAME, NAME_RULE, type UpstreamCredentials, type UpstreamSettings } from '#contract';
 import { Upstream } from '#forwarding';
 import type { ParameterSettings } from '#openapi';
 import { Runtime } from '#runtime';
@@ -7,7 +7,6 @@ import { CatalogStore, type StoredUpstream, type StoredVersion } from '#store';
 import type { SourceDocument } from '../documents/archive.js';
 import { DocumentReader, type Reading } from '../documents/document-reader.js';
 import { DocumentSearch, withoutQuery } from '../documents/document-search.js';
-import { NAME, NAME_RULE } from '../http/fields.js';
 import { differ } from '../tools/diff.js';
 import { CredentialChoice, openCredentials, parameterSettings, sealCredentials } from './credentials.js';
 import { readRequest, type UpstreamRequest } from './request.js';

@@ -1,4 +1,4 @@
-import { MAX_DOCUMENT_BYTES, type UpstreamSettings } from '#contract';
+import { MAX_DOCUMENT_BYTES, NAME, NAME_RULE, type UpstreamSettings } from '#contract';
 import type { SkippedOperation } from '#openapi';
 import type { Draft, StoredUpstream, StoredVersion } from '#store';
 import {
@@ -8,8 +8,6 @@ import {
   Like,
   ListLike,
   Must,
-  NAME,
-  NAME_RULE,
   OneOf,
   Optional,
   Text,

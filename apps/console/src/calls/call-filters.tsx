@@ -1,5 +1,6 @@
 import { Autocomplete, Group, Select, TextInput } from '@mantine/core';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { isCallId } from '#contract/uuid';
 import { useTools } from '../api/catalog.js';
 import { KeyPicker } from '../keys/key-picker.js';
 import { SearchInput, useFilters } from '../widgets/filters.js';
@@ -10,7 +11,6 @@ import type { CallQuery } from './use-calls.js';
 
 type FilterName = 'tool' | 'caller' | 'status' | 'id' | 'until';
 
-const CALL_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const TRACE_ID = /^[\da-f]{32}$/i;
 
 export function useCallQuery(): CallQuery {
@@ -38,7 +38,7 @@ export function CallFilters(): ReactNode {
         label="Paste a call or trace id"
         value={id}
         onChange={(text) =>
-          CALL_ID.test(text.trim()) ? openPage(`calls/${text.trim()}`) : setFilters({ id: text.trim() })
+          isCallId(text.trim()) ? openPage(`calls/${text.trim()}`) : setFilters({ id: text.trim() })
         }
       />
       <Autocomplete

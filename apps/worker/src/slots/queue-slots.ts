@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { EVERYONE, Transport } from '#broker';
-import { Poll } from '#dispatch';
-import { Runtime } from '#runtime';
+import { Poll, Runtime } from '#runtime';
 import { ConcurrencyLeases, DatabaseUnavailable, DEAD_AFTER_MS, type LeaseRequest } from '#store';
 import { WorkerOptions } from '../worker-options.js';
 import { fairShare } from './fair-share.js';

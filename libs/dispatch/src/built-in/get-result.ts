@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { fail, type JsonObject, type Outcome, pend, type ToolDefinition } from '#contract';
-import { isCallId } from '#runtime';
+import { fail, isCallId, type JsonObject, type Outcome, pend, type ToolDefinition } from '#contract';
 import type { CallStates, Payloads } from '#store';
 import type { CallRequest } from '../call-request.js';
 import type { BuiltInTool } from './built-in-tool.js';

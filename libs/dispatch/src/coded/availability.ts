@@ -1,8 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { ToolRecord } from '#contract';
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { type Supply, ToolOffers } from '#store';
-import { Poll } from '../poll.js';
 import { Snapshots } from '../snapshots.js';
 import { Workforce } from '../workforce.js';
 

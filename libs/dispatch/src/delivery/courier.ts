@@ -9,11 +9,10 @@ import {
   type Reply,
 } from '#contract';
 import type { Tool } from '#policy';
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { Ledger, LOAD_REPORT_MS, QueueLoads } from '#store';
 import { Availability } from '../coded/availability.js';
 import { Rescue } from '../coded/rescue.js';
-import { Poll } from '../poll.js';
 import { queueFor } from '../queues.js';
 import { Workforce } from '../workforce.js';
 import { Flight, type FlightPlan, type FlightServices } from './flight.js';

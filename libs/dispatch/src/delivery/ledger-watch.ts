@@ -1,7 +1,6 @@
 import type { Outcome } from '#contract';
-import { InFlightSet, type Runtime } from '#runtime';
+import { InFlightSet, Poll, type Runtime } from '#runtime';
 import { type CallFacts, CallStates } from '#store';
-import { Poll } from '../poll.js';
 
 const POLL_MS = 250;
 /** Most writes are answered sooner than this, and never cost a query. */

@@ -3,11 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { canonicalJson, fail, type Outcome, pend, type Reply } from '#contract';
 import type { Tool } from '#policy';
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { type CallFacts, CallStates, IdempotencyKeys, Ledger, type Reservation } from '#store';
 import { Anteroom } from '../anteroom.js';
 import type { CallRequest } from '../call-request.js';
-import { Poll } from '../poll.js';
 
 const MAX_KEY_LENGTH = 255;
 const ATTEND_MS = 1000;

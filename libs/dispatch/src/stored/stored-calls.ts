@@ -2,6 +2,7 @@ import {
   DEFAULT_APPROVAL_SECONDS,
   DEFAULT_MAX_WAITING,
   fail,
+  isCallId,
   microsSince,
   type Outcome,
   pend,
@@ -10,7 +11,7 @@ import {
   type ToolCall,
 } from '#contract';
 import type { Tool } from '#policy';
-import { isCallId, type Runtime } from '#runtime';
+import type { Runtime } from '#runtime';
 import { type Backlog, type CallState, CallStates, type Decision, Outbox } from '#store';
 import { Snapshots } from '../snapshots.js';
 import { Sweeper } from './sweeper.js';

@@ -1,8 +1,7 @@
 import { EVERYONE, sharedTransport, type Transport } from '#broker';
 import { STORED_COPY_MS } from '#contract';
-import { type Logger, messageOf, type Runtime } from '#runtime';
+import { type Logger, messageOf, Poll, type Runtime } from '#runtime';
 import { type DueCall, Outbox } from '#store';
-import { Poll } from '../poll.js';
 
 const SWEEP_MS = 1000;
 const SHORTEST_PAUSE_MS = 25;

@@ -1,4 +1,4 @@
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 import { type Counts, Tally } from './tally.js';
 
@@ -28,11 +28,9 @@ interface Row {
 export class CallTallies {
   private current = new Map<string, Map<string | undefined, Tally>>();
   private unsaved = new Map<string, Row>();
-  private flushing: Promise<void> | undefined;
-  private readonly timer = setInterval(() => {
-    this.collect();
-    this.flushing ??= this.flush().finally(() => (this.flushing = undefined));
-  }, FLUSH_MS);
+  /** Apart from the flush, so that calls are dated rightly while that waits for the database. */
+  private readonly collecting = setInterval(() => this.collect(), FLUSH_MS);
+  private readonly flushing = new Poll(FLUSH_MS, () => this.flush());
 
   constructor(private readonly database: Database) {}
 
@@ -74,8 +72,8 @@ export class CallTallies {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.timer);
-    await this.flushing;
+    clearInterval(this.collecting);
+    await this.flushing.close();
     this.collect();
     await this.flush();
   }

@@ -41,7 +41,8 @@ export class CallStates {
   }
 
   async find(gateway: string, id: string): Promise<CallState | undefined> {
-    return (await this.read([{ gateway, id }])).get(id);
+    const [state] = (await this.read([{ gateway, id }])).values();
+    return state;
   }
 
   /** By id. A call that nobody has claimed or given up has no state. */

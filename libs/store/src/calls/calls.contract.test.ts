@@ -142,6 +142,13 @@ describe.each(STORES)('calls on %s', (kind) => {
       expect((await stateOf(read)).status).toBe('succeeded');
     });
 
+    it('finds a call by its id in either case', async () => {
+      const call = newCall({ id: 'abcdefab-0000-7000-8000-00000000000f' });
+      await (await start(call)).end();
+
+      expect(await states.find(call.gateway, call.id.toUpperCase())).toMatchObject({ outcome: DONE });
+    });
+
     it('still says how calls ended when the payload of one is damaged', async () => {
       const [damaged, sound] = [newCall(), newCall()];
       for (const call of [damaged, sound]) await (await start(call)).end();

@@ -1,4 +1,4 @@
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 
 const FLUSH_MS = 1000;
@@ -31,10 +31,7 @@ type Tally = RequestDenial & { count: number; firstAt: number; lastAt: number };
 /** Requests that were not let in. They are counted and not listed, so a flood adds to a number and not to the table. */
 export class DenialLog {
   private waiting = new Map<string, Tally>();
-  private flushing: Promise<void> | undefined;
-  private readonly timer = setInterval(() => {
-    this.flushing ??= this.flush().finally(() => (this.flushing = undefined));
-  }, FLUSH_MS);
+  private readonly poll = new Poll(FLUSH_MS, () => this.flush());
 
   constructor(private readonly database: Database) {}
 
@@ -62,8 +59,7 @@ export class DenialLog {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.timer);
-    await this.flushing;
+    await this.poll.close();
     await this.flush();
   }
 

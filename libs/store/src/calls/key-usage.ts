@@ -1,4 +1,4 @@
-import type { Runtime } from '#runtime';
+import { Poll, type Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 
 const FLUSH_MS = 2000;
@@ -6,7 +6,7 @@ const FLUSH_MS = 2000;
 /** When each key was last used, to within a few seconds. It is no change to the catalog, so no revision moves. */
 export class KeyUsage {
   private used = new Set<string>();
-  private readonly timer = setInterval(() => void this.flush(), FLUSH_MS);
+  private readonly poll = new Poll(FLUSH_MS, () => this.flush());
 
   constructor(private readonly database: Database) {}
 
@@ -18,9 +18,9 @@ export class KeyUsage {
     this.used.add(keyId);
   }
 
-  close(): Promise<void> {
-    clearInterval(this.timer);
-    return this.flush();
+  async close(): Promise<void> {
+    await this.poll.close();
+    await this.flush();
   }
 
   private async flush(): Promise<void> {

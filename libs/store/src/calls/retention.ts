@@ -1,4 +1,4 @@
-import { firstCallIdAt, type Logger, type Runtime } from '#runtime';
+import { firstCallIdAt, type Logger, Poll, type Runtime } from '#runtime';
 import { EXPIRED_TALLY } from '../activity/call-tallies.js';
 import { EXPIRED_LOAD } from '../activity/queue-loads.js';
 import { Database } from '../database/database.js';
@@ -9,8 +9,9 @@ const BATCH = 5000;
 
 /** Erases what has outlived its use, in small batches. Any number of processes may do so at once. */
 export class Retention {
-  private readonly timer = setInterval(() => this.purgeInBackground(), EVERY_MS);
-  private purging: Promise<void> | undefined;
+  private readonly poll = new Poll(EVERY_MS, () =>
+    this.purge().catch((error: unknown) => this.log.warn({ err: error }, 'Old records could not be purged')),
+  );
   private closed = false;
 
   constructor(
@@ -21,7 +22,7 @@ export class Retention {
 
   static async open(runtime: Runtime): Promise<Retention> {
     const retention = new Retention(await runtime.share(Database), runtime.settings.auditDays, runtime.log);
-    retention.purgeInBackground();
+    retention.poll.runSoon();
     return retention;
   }
 
@@ -50,16 +51,9 @@ export class Retention {
     }
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.closed = true;
-    clearInterval(this.timer);
-    await this.purging;
-  }
-
-  private purgeInBackground(): void {
-    this.purging ??= this.purge()
-      .catch((error: unknown) => this.log.warn({ err: error }, 'Old records could not be purged'))
-      .finally(() => (this.purging = undefined));
+    return this.poll.close();
   }
 
   private async deleteAll(table: string, condition: string, values: unknown[] = []): Promise<void> {

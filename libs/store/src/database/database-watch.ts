@@ -1,4 +1,4 @@
-import { messageOf, type Runtime } from '#runtime';
+import { messageOf, Poll, type Runtime } from '#runtime';
 import { Database } from './database.js';
 
 const PROBE_INTERVAL_MS = 1000;
@@ -6,8 +6,7 @@ const PROBE_INTERVAL_MS = 1000;
 /** Keeps a role that can do nothing without the database ready only while that answers. */
 export class DatabaseWatch {
   private problem: string | undefined;
-  private probing: Promise<void> | undefined;
-  private readonly timer = setInterval(() => void (this.probing ??= this.probe()), PROBE_INTERVAL_MS);
+  private readonly poll = new Poll(PROBE_INTERVAL_MS, () => this.probe());
 
   private constructor(private readonly database: Database) {}
 
@@ -17,12 +16,12 @@ export class DatabaseWatch {
     return watch;
   }
 
+  /** Does not wait for a probe, which a silent database would hold up. */
   close(): void {
-    clearInterval(this.timer);
+    void this.poll.close();
   }
 
   private async probe(): Promise<void> {
     this.problem = await this.database.query('select 1').then(() => undefined, messageOf);
-    this.probing = undefined;
   }
 }
