@@ -884,9 +884,9 @@ export interface components {
             };
         };
         HttpOperation: {
-            /** @description Upper case. */
+            /** @description As it is sent: upper case, unless an additional operation of OpenAPI 3.2 spells it otherwise. */
             method: string;
-            /** @description The template as the document gives it, such as `/books/{id}`, without the base path. */
+            /** @description A template such as `/books/{id}`, without the base path. `{*name}` stands for any number of segments. */
             path: string;
             parameters: components["schemas"]["HttpParameter"][];
             body?: components["schemas"]["HttpBody"];
@@ -903,6 +903,10 @@ export interface components {
             in: "cookie" | "header" | "path" | "query" | "querystring";
             /** @description The top-level argument that holds the value. */
             argument: string;
+            /** @description For a `querystring` that is a form: its fields that stray from the default, as in a body. */
+            fields?: {
+                [key: string]: components["schemas"]["BodyField"];
+            };
             /** @enum {string} */
             style: "cookie" | "deepObject" | "form" | "label" | "matrix" | "pipeDelimited" | "simple" | "spaceDelimited" | "tabDelimited";
             explode: boolean;

@@ -29,6 +29,8 @@ export interface HttpParameter extends Serialization {
   in: ParameterLocation | 'querystring';
   /** The top-level argument that holds the value. */
   argument: string;
+  /** For a `querystring` that is a form: its fields that stray from the default, as in a body. */
+  fields?: Record<string, BodyField>;
 }
 
 export interface BodyField extends Partial<Serialization> {
@@ -53,9 +55,9 @@ export interface HttpBody {
 
 /** All that a worker needs to turn arguments into a request. */
 export interface HttpOperation {
-  /** Upper case. */
+  /** As it is sent: upper case, unless an additional operation of OpenAPI 3.2 spells it otherwise. */
   method: string;
-  /** The template as the document gives it, such as `/books/{id}`, without the base path. */
+  /** A template such as `/books/{id}`, without the base path. `{*name}` stands for any number of segments. */
   path: string;
   parameters: HttpParameter[];
   body?: HttpBody;
