@@ -38,10 +38,11 @@ export class RabbitMq {
   constructor(
     private readonly installation: Installation,
     private readonly ports: Ports,
+    settings: string[],
   ) {
     this.url = `amqp://guest:guest@${LOOPBACK}:${ports.amqp}`;
     this.managementUrl = ports.management ? `http://${LOOPBACK}:${ports.management}` : undefined;
-    this.env = configure(this.folder, installation, ports);
+    this.env = configure(this.folder, installation, ports, settings);
   }
 
   /** Starts on the same ports and data as before. */
@@ -87,25 +88,37 @@ export class RabbitMq {
   }
 }
 
-/** The management plugin makes a vhost in milliseconds, where `rabbitmqctl` boots a virtual machine. */
-export async function startRabbitMq({ management = false } = {}): Promise<RabbitMq> {
-  const broker = new RabbitMq(await provide(RABBITMQ), {
+/**
+ * The management plugin makes a vhost in milliseconds, where `rabbitmqctl` boots a virtual machine.
+ * `settings` are more lines for `rabbitmq.conf`.
+ */
+export async function startRabbitMq({
+  management = false,
+  settings = [] as string[],
+} = {}): Promise<RabbitMq> {
+  const ports = {
     amqp: await freePort(),
     portMapper: await freePort(),
     distribution: await freePort(),
     management: management ? await freePort() : undefined,
-  });
+  };
+  const broker = new RabbitMq(await provide(RABBITMQ), ports, settings);
   await broker.start();
   return broker;
 }
 
 /** Writes the node's files, and returns an environment that keeps it clear of any system installation. */
-function configure(folder: string, { prefix }: Installation, ports: Ports): NodeJS.ProcessEnv {
+function configure(
+  folder: string,
+  { prefix }: Installation,
+  ports: Ports,
+  more: string[],
+): NodeJS.ProcessEnv {
   const write = (name: string, ...lines: string[]) => {
     writeFileSync(join(folder, name), `${lines.join('\n')}\n`);
     return join(folder, name);
   };
-  const settings = [`listeners.tcp.default = ${LOOPBACK}:${ports.amqp}`];
+  const settings = [`listeners.tcp.default = ${LOOPBACK}:${ports.amqp}`, ...more];
   if (ports.management) {
     settings.push(`management.tcp.ip = ${LOOPBACK}`, `management.tcp.port = ${ports.management}`);
   }
