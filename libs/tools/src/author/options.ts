@@ -24,6 +24,8 @@ export interface ToolOptions<Returned = never> {
   inject?: Record<string, string>;
   /** Tells a chat loop to hand the result to the user, and not back to the model. */
   returnDirect?: boolean;
+  /** What a 2026-07-28 client must declare to call it, such as `{ extensions: { 'io.modelcontextprotocol/tasks': {} } }`. */
+  requiredCapabilities?: Record<string, object>;
   /** Any JSON, shown in the `_meta` of the tool's listing. */
   metadata?: Record<string, unknown>;
   /** Turns what the tool returned into what is sent. */

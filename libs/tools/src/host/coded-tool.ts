@@ -44,11 +44,13 @@ export async function runTool(
     onFault(error);
     const what =
       ran === 'yes' ? 'The tool ran, but its result could not be sent.' : 'The tool failed unexpectedly.';
-    return fail(
+    const { traceId } = context;
+    const outcome = fail(
       'EXECUTION_ERROR',
-      `${what} The cause is in the log, under the trace ${context.traceId}.`,
+      `${what} The cause is in the log, under the trace ${traceId}.`,
       ran,
     );
+    return { ...outcome, meta: { 'toolgate/fault': { traceId } } };
   }
 }
 

@@ -10,8 +10,10 @@ import {
   type ToolDefinition,
 } from '#contract';
 import type { ToolOptions } from '../author/options.js';
+import { mirrorProblem } from './mirrored-headers.js';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+const DIALECT = 'https://json-schema.org/draft/2020-12/schema';
 const ROUTING_ARGUMENTS = ['_toolGroup', '_toolName'];
 
 /** A tool that cannot work as it is written. The message is for its author. */
@@ -30,7 +32,11 @@ export function reading<Result>(origin: string, read: () => Result): Result {
 export function definitionOf(name: string, options: ToolOptions, schema: object): ToolDefinition {
   checkOptions(name, options);
   const { title, description, readOnly = false, destructive, idempotent, timeoutMs, inject = {} } = options;
-  const meta = { ...options.metadata, ...(options.returnDirect && { [RETURN_DIRECT]: true }) };
+  const meta = {
+    ...options.metadata,
+    ...(options.returnDirect && { [RETURN_DIRECT]: true }),
+    ...(options.requiredCapabilities && { 'toolgate/requiredCapabilities': options.requiredCapabilities }),
+  };
   return asJson({
     name,
     title,
@@ -47,7 +53,7 @@ export function definitionOf(name: string, options: ToolOptions, schema: object)
 }
 
 function checkOptions(name: string, options: ToolOptions): void {
-  const { description, timeoutMs = 1, metadata = {}, resultConverter } = options;
+  const { description, timeoutMs = 1, metadata = {}, requiredCapabilities = {}, resultConverter } = options;
   if (typeof name !== 'string' || !TOOL_NAME.test(name)) {
     throw new DefinitionError('its name must be 1 to 64 letters, digits, "_" and "-".');
   }
@@ -66,6 +72,11 @@ function checkOptions(name: string, options: ToolOptions): void {
   if (!isJsonObject(metadata) || Object.keys(metadata).some((key) => key.startsWith('toolgate/'))) {
     throw new DefinitionError('metadata must be an object, with no key that starts with "toolgate/".');
   }
+  if (!isJsonObject(requiredCapabilities) || !Object.values(requiredCapabilities).every(isJsonObject)) {
+    throw new DefinitionError(
+      'requiredCapabilities must be an object of objects, as a client declares them.',
+    );
+  }
   if (resultConverter !== undefined && typeof resultConverter !== 'function') {
     throw new DefinitionError('resultConverter must be a function.');
   }
@@ -75,8 +86,8 @@ function checkedSchema(schema: unknown): InputSchema {
   if (!isJsonObject(schema) || schema.type !== 'object') {
     throw new DefinitionError('its input schema must have "type": "object" at its root.');
   }
-  // The gateway reads every schema as 2020-12, whichever draft it names.
-  const { $schema: _draft, ...keywords } = schema;
+  // The gateway reads every schema as 2020-12, so its listing may name no other draft.
+  const { $schema: draft, ...keywords } = schema;
   try {
     new Ajv2020({ strict: false, validateFormats: false, unicodeRegExp: false, logger: false }).compile(
       keywords,
@@ -87,6 +98,9 @@ function checkedSchema(schema: unknown): InputSchema {
     );
   }
 
+  const problem = mirrorProblem(schema);
+  if (problem) throw new DefinitionError(problem);
+
   const { properties = {} } = schema as Partial<InputSchema>;
   for (const name of Object.keys(properties)) {
     if (ROUTING_ARGUMENTS.includes(name))
@@ -95,7 +109,7 @@ function checkedSchema(schema: unknown): InputSchema {
       throw new DefinitionError(`the argument "${name}" must be 1 to 64 letters, digits, "_", "." and "-".`);
     }
   }
-  return { ...schema, type: 'object', properties };
+  return { ...(draft === DIALECT ? schema : keywords), type: 'object', properties };
 }
 
 function asJson<Value>(value: Value): Value {

@@ -5,6 +5,8 @@ import { z } from 'zod';
 
 const tool = (run: (args: any, context: any) => unknown, more: object = {}) =>
   defineTool({ name: 'probe', description: 'A probe', run, ...more });
+const taking = (properties: object) => ({ inputSchema: { type: 'object', properties } });
+const mirrored = (name: unknown, type = 'string') => ({ type, 'x-mcp-header': name });
 const callOnce = async (...parameters: Parameters<typeof tool>) =>
   (await ToolTester.open([tool(...parameters)])).call('probe');
 
@@ -51,6 +53,15 @@ describe('defineTool', () => {
   });
 
   it.each([
+    ['https://json-schema.org/draft/2020-12/schema', true],
+    ['http://json-schema.org/draft-07/schema#', false],
+  ])('lists the dialect %s only if calls are checked by it', async ($schema, listed) => {
+    const { inputSchema } = taking({ a: { type: 'object', properties: { b: mirrored('B') } } });
+    const tester = await ToolTester.open([tool(() => 1, { inputSchema: { $schema, ...inputSchema } })]);
+    expect(tester.list()[0]?.inputSchema).toEqual(listed ? { $schema, ...inputSchema } : inputSchema);
+  });
+
+  it.each([
     [{ name: 'two words' }, 'its name must be'],
     [{ name: 'getResult' }, 'built-in'],
     [{ description: ' ' }, 'needs a description'],
@@ -65,6 +76,11 @@ describe('defineTool', () => {
       'not valid JSON Schema',
     ],
     [{ inputSchema: { '~standard': { vendor: 'old', validate() {} } } }, 'cannot describe itself'],
+    [{ requiredCapabilities: { sampling: true } }, 'requiredCapabilities must be'],
+    [taking({ a: mirrored('Two Words') }), 'at #/properties/a must be the name of a header'],
+    [taking({ a: mirrored('A', 'number') }), 'a string, an integer or a boolean'],
+    [taking({ a: mirrored('A'), b: mirrored('a') }), 'the same header'],
+    [taking({ a: { type: 'array', items: mirrored('A') } }), '"properties" alone'],
     [{ inject: { ghost: 'caller.id' } }, 'no argument "ghost"'],
   ])('refuses %j', async (fault, message) => {
     await expect(ToolTester.open([tool(() => 1, fault)])).rejects.toThrow(message);
