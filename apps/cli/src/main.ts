@@ -57,6 +57,11 @@ program
   .option('--concurrency <calls>', 'calls at once, for each queue', count, DEFAULT_CONCURRENCY)
   .action(async (options: WorkerOptions) => (await roles()).runWorker(options));
 
+program
+  .command('move-to-postgres')
+  .description('copy a stopped embedded install into the empty database at DATABASE_URL')
+  .action(async () => (await import('./move-to-postgres.js')).move(process.env));
+
 addClientCommands(program);
 
 try {

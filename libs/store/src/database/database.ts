@@ -1,14 +1,13 @@
-import pg from 'pg';
-import { DataSource, type EntityManager, QueryFailedError } from 'typeorm';
+import type pg from 'pg';
+import { type DataSource, type EntityManager, QueryFailedError } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { addressOf, messageOf, type Runtime, StartupError } from '#runtime';
-import { ENTITIES } from '../catalog/entities/index.js';
 import { EmbeddedServer } from '../embedded/embedded-server.js';
 import { keepUp, UPKEEP_INTERVAL_MS } from '../embedded/upkeep.js';
-import { MIGRATIONS } from '../migrations/index.js';
 import { prepare } from './prepare.js';
-import { DatabaseUnavailable, endsSession, type Query, queryOn, TYPES } from './query.js';
+import { DatabaseUnavailable, endsSession, type Query, queryOn } from './query.js';
 import { dropSilentConnections, serverConnection } from './server.js';
+import { createSource } from './source.js';
 
 /** The process's connections to PostgreSQL, or to the embedded PGlite through the same driver. */
 export class Database {
@@ -30,15 +29,7 @@ export class Database {
     const { sealer, settings, log } = runtime;
     const connection = settings.databaseUrl ? serverConnection(settings.databaseUrl) : undefined;
     const embedded = connection ? undefined : await EmbeddedServer.start(runtime);
-    const source = new DataSource({
-      type: 'postgres',
-      driver: pg,
-      extra: { ...connection, ...embedded?.poolConfig, types: TYPES },
-      entities: ENTITIES,
-      migrations: MIGRATIONS,
-      installExtensions: false,
-      poolErrorHandler: (error: unknown) => log.debug({ err: error }, 'An idle database connection was lost'),
-    });
+    const source = createSource({ ...connection, ...embedded?.poolConfig }, log);
 
     try {
       await source.initialize();

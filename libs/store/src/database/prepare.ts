@@ -9,7 +9,7 @@ const MIGRATION_LOCK = 877_700_001;
 /** Brings the database up to date in one transaction. Processes that start together take turns. */
 export async function prepare(source: DataSource, sealer: Sealer): Promise<void> {
   await source.transaction(async (manager) => {
-    await manager.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+    await lockSchema(manager);
 
     const executor = new MigrationExecutor(source, manager.queryRunner);
     await refuseNewerFormat(source, executor);
@@ -22,6 +22,11 @@ export async function prepare(source: DataSource, sealer: Sealer): Promise<void>
       [DEFAULT_GATEWAY, randomUUID()],
     );
   });
+}
+
+/** Until the transaction ends. */
+export async function lockSchema(manager: EntityManager): Promise<void> {
+  await manager.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
 }
 
 async function refuseNewerFormat(source: DataSource, executor: MigrationExecutor): Promise<void> {

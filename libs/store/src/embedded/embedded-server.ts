@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf, type Runtime, StartupError } from '#runtime';
+import { clusterFolder, refuseMoved } from './folder.js';
 import { PortSocket } from './port-socket.js';
 import type { ThreadRequest, ThreadTask } from './thread.js';
 
@@ -14,7 +14,8 @@ export class EmbeddedServer {
   private constructor(private readonly thread: Worker) {}
 
   static async start({ settings, log }: Runtime): Promise<EmbeddedServer> {
-    const folder = join(settings.dataDirectory, 'postgres');
+    refuseMoved(settings.dataDirectory);
+    const folder = clusterFolder(settings.dataDirectory);
     // Optimising PostgreSQL's WebAssembly costs more time and memory than it saves. The flag is process-wide.
     setFlagsFromString('--liftoff-only');
     try {
