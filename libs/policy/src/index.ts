@@ -1,4 +1,4 @@
-export { ArgumentChecker } from './arguments/index.js';
+export { ArgumentChecker } from './arguments/checker.js';
 export { Catalog } from './catalog.js';
 export { explain } from './explanation.js';
 export { builtInGroups, checkGroups } from './groups.js';

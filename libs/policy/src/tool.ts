@@ -10,7 +10,7 @@ import {
   type ToolRecord,
   type UpstreamRecord,
 } from '#contract';
-import { ArgumentChecker } from './arguments/index.js';
+import { ArgumentChecker } from './arguments/checker.js';
 import { NotAnObject } from './injection/fill.js';
 import { type InjectionScope, MissingContext } from './injection/injection.js';
 import { Refusal } from './refusal.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { ExactNumber, parseJson, stringifyJson } from '#contract';
 import type { InputSchema, Json, JsonObject, ToolDefinition } from '#contract';
-import { ArgumentChecker } from './index.js';
+import { ArgumentChecker } from './checker.js';
 
 const LONG = { type: ['integer', 'string'], format: 'int64', pattern: '^-?[0-9]+$' };
 const TEXT = { type: 'string' };

@@ -1,8 +1,8 @@
 import { isJsonObject, type Json, type JsonObject, type ToolDefinition } from '#contract';
+import { allowsNull } from '../schema.js';
 import { approximate, TooDeepError } from './exact-numbers.js';
-import { longIntegerReader } from './long-integers.js';
+import { longIntegerReader } from './long-integer-reader.js';
 import { describeErrors, describeMissing, describeUnknown, joinProblems } from './problems.js';
-import { allowsNull } from './schema-walk.js';
 import { TooSlowError } from './time-limit.js';
 import { compileValidator, type Validator } from './validator.js';
 

@@ -1,7 +1,7 @@
 import type { FuncKeywordDefinition } from 'ajv/dist/2020.js';
 import { ExactNumber, isJsonObject, type Json, type JsonObject } from '#contract';
+import { isLongInteger } from '../schema.js';
 import { originalOf } from './exact-numbers.js';
-import { isLongInteger } from './schema-walk.js';
 
 interface Place {
   parentData?: JsonObject | Json[];

@@ -1,7 +1,7 @@
 import type { ErrorObject } from 'ajv/dist/2020.js';
 import { distance } from 'fastest-levenshtein';
 import { isJsonObject, stringifyJson, type Json, type JsonObject, type ToolDefinition } from '#contract';
-import { isLongInteger, typesOf } from './schema-walk.js';
+import { isLongInteger, typesOf } from '../schema.js';
 
 const MAX_PROBLEMS = 8;
 const MAX_PROBLEM_LENGTH = 1500;

@@ -42,6 +42,15 @@ function prepare(tool: Tool, args: any, attributes: JsonObject = { userId: 'u1' 
 const shown = (tool: Tool) => JSON.stringify(tool.listing);
 
 describe('an injected argument', () => {
+  it.each(['#/$defs/100%', '#/$defs/Order/properties/party'])('is hidden behind the reference %s', ($ref) => {
+    const party = object({ id: TEXT, name: TEXT });
+    const schema = object({ buyer: { $ref } }, { $defs: { '100%': party, Order: object({ party }) } });
+
+    const { inputSchema } = toolOf(schema, {}, { shared: { inject: { 'buyer.id': ME } } }).listing;
+
+    expect(inputSchema).toEqual(object({ buyer: object({ name: TEXT }) }));
+  });
+
   it('is filled in objects, in arrays and through references, and hidden only there', () => {
     const $defs = { Party: object({ id: TEXT, name: TEXT }, { required: ['id'] }) };
     const party = { $ref: '#/$defs/Party' };

@@ -13,8 +13,8 @@ import {
 import { compileRule, RuleError } from '../rule-error.js';
 import { fill } from './fill.js';
 import { type Place, Places } from './places.js';
-import { SchemaWalk } from './schema-walk.js';
 import { spellingOf } from './spelling.js';
+import { visibleSchema } from './visible-schema.js';
 
 const VARIABLES = ['caller', 'gateway', 'callId', 'traceId'];
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -57,8 +57,7 @@ export class Injection {
     shared: InjectionRules,
     own: InjectionRules,
   ) {
-    const walk = new SchemaWalk(definition.inputSchema);
-    const finder = new Places(walk, definition, operation);
+    const finder = new Places(definition, operation);
     const argumentRules = compileAll('inject', overriding(shared.inject, own.inject, spellingOf)).map(
       (rule) => {
         const isOwn = Object.hasOwn(own.inject ?? {}, rule.name);
@@ -84,7 +83,7 @@ export class Injection {
     const hidden = this.argumentRules
       .flatMap(({ places }) => places.filter(({ kind }) => kind !== 'watched'))
       .map(({ steps }) => steps.map(({ name = '' }) => name));
-    this.visible = hidden.length > 0 ? without(definition, walk, hidden) : definition;
+    this.visible = hidden.length > 0 ? without(definition, hidden) : definition;
     this.hiddenInPath = (operation?.parameters ?? [])
       .filter(
         ({ in: location, argument }) =>
@@ -132,8 +131,8 @@ export class Injection {
   }
 }
 
-function without(definition: ToolDefinition, walk: SchemaWalk, paths: string[][]): ToolDefinition {
-  const inputSchema = walk.without(paths);
+function without(definition: ToolDefinition, paths: string[][]): ToolDefinition {
+  const inputSchema = visibleSchema(definition.inputSchema, paths);
   const isListed = (name: string): boolean => Object.hasOwn(inputSchema.properties, name);
   const aliases = Object.fromEntries(
     Object.entries(definition.aliases ?? {}).filter(([, name]) => isListed(name)),

@@ -1,5 +1,5 @@
 import { type InputSchema, isJsonObject, type Json, type JsonObject } from '#contract';
-import { propertiesOf, SchemaWalk } from './schema-walk.js';
+import { BRANCHES_AND_ITEMS, propertiesOf, reach } from '../schema.js';
 import { looseSpellingOf } from './spelling.js';
 
 /**
@@ -12,12 +12,12 @@ export class Lookalikes {
   private readonly variants: JsonObject[];
 
   private constructor(
-    private readonly walk: SchemaWalk,
+    private readonly root: JsonObject,
     schemas: Json[],
     /** By their schemas, so that a recursive one makes a finite number of these. */
     private readonly made: Map<string, Lookalikes>,
   ) {
-    this.variants = walk.variantsOf(schemas);
+    this.variants = reach(schemas, root, BRANCHES_AND_ITEMS);
     for (const name of this.variants.flatMap((variant) => Object.keys(propertiesOf(variant)))) {
       this.children.set(name, undefined);
       this.spellings.set(looseSpellingOf(name), name);
@@ -25,8 +25,8 @@ export class Lookalikes {
   }
 
   static of(schema: InputSchema): Lookalikes {
-    const walk = new SchemaWalk(schema);
-    return new Lookalikes(walk, [walk.root], new Map());
+    const root = { ...schema } as JsonObject;
+    return new Lookalikes(root, [root], new Map());
   }
 
   /** What to tell the model, if the value has one. */
@@ -52,7 +52,7 @@ export class Lookalikes {
     if (child) return child;
     const schemas = this.variants.flatMap((variant) => propertiesOf(variant)[key] ?? []);
     const identity = JSON.stringify(schemas);
-    child = this.made.get(identity) ?? new Lookalikes(this.walk, schemas, this.made);
+    child = this.made.get(identity) ?? new Lookalikes(this.root, schemas, this.made);
     this.made.set(identity, child);
     this.children.set(key, child);
     return child;

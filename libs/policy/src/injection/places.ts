@@ -1,5 +1,5 @@
 import type { HttpOperation, Json, JsonObject, ToolDefinition } from '#contract';
-import { propertiesOf, type SchemaWalk, typesOf } from './schema-walk.js';
+import { BRANCHES, BRANCHES_AND_ITEMS, propertiesOf, reach, typesOf } from '../schema.js';
 import { looseSpellingOf, spellingOf } from './spelling.js';
 
 /** One property on the way to an injected value. */
@@ -30,13 +30,14 @@ const NONE: ReadonlySet<string> = new Set();
 
 /** Finds every place through which the model could set an argument of one tool. */
 export class Places {
+  private readonly root: JsonObject;
   private readonly wireNames: (readonly [wire: string, argument: string])[];
 
   constructor(
-    private readonly walk: SchemaWalk,
     private readonly definition: ToolDefinition,
     private readonly operation: HttpOperation | undefined,
   ) {
+    this.root = { ...definition.inputSchema } as JsonObject;
     this.wireNames = [
       ...Object.entries(definition.aliases ?? {}),
       ...(operation?.parameters ?? []).map(({ name, argument }) => [name, argument] as const),
@@ -49,7 +50,7 @@ export class Places {
       this.search(this.schemasOf(key), [this.topLevel(key)], name, false),
     );
     const mayAdd = own && Boolean(this.definition.inputSchema.additionalProperties);
-    const direct = this.search([this.walk.root], [], name, true, mayAdd);
+    const direct = this.search([this.root], [], name, true, mayAdd);
     return [...direct, ...inContainers, ...this.inFormFields(name)];
   }
 
@@ -61,11 +62,11 @@ export class Places {
   }
 
   private search(schemas: Json[], parents: Step[], rest: string, named: boolean, mayAdd = false): Place[] {
-    const variants = this.walk.variantsOf(schemas);
+    const variants = reach(schemas, this.root, BRANCHES_AND_ITEMS);
     const declared = new Set(variants.flatMap((variant) => Object.keys(propertiesOf(variant))));
     const schemasOf = (key: string): Json[] =>
       variants.flatMap((variant) => propertiesOf(variant)[key] ?? []);
-    const stepTo = (key: string): Step => ({ name: key, types: this.walk.typesAt(schemasOf(key)), declared });
+    const stepTo = (key: string): Step => ({ name: key, types: this.typesAt(schemasOf(key)), declared });
     const keysSpelt = (text: string): string[] => {
       const same = (other: string): boolean => spellingOf(other) === spellingOf(text);
       const viaWire =
@@ -114,7 +115,11 @@ export class Places {
 
   private topLevel(name: string): Step {
     const declared = new Set(Object.keys(this.definition.inputSchema.properties));
-    return { name, types: this.walk.typesAt(this.schemasOf(name)), declared };
+    return { name, types: this.typesAt(this.schemasOf(name)), declared };
+  }
+
+  private typesAt(schemas: Json[]): Json[] {
+    return reach(schemas, this.root, BRANCHES).flatMap(typesOf);
   }
 
   private schemasOf(argument: string): Json[] {
@@ -135,7 +140,7 @@ function placeAt(steps: Step[], kind: Place['kind']): Place {
 }
 
 function isFreeForm(variants: JsonObject[]): boolean {
-  const types = typesOf(variants);
+  const types = variants.flatMap(typesOf);
   if (types.length > 0 && !types.includes('object')) return false;
   if (variants.some((variant) => variant.additionalProperties === false)) return false;
   return (

@@ -1,6 +1,6 @@
 import { ExactNumber, isJsonObject, parseNumber, type Json, type JsonObject } from '#contract';
+import { COMBINATORS, hasLongFormat, isLongInteger, reach, typesOf } from '../schema.js';
 import { mapMembers, MAX_DEPTH, TooDeepError } from './exact-numbers.js';
-import { applicable, hasLongFormat, isLongInteger, typesOf } from './schema-walk.js';
 
 const DIGITS = /^-?\d+$/;
 /** Many clients cannot write such an integer as a number, whether or not the schema names its format. */
@@ -21,7 +21,7 @@ class Positions {
   constructor(private readonly root: JsonObject) {}
 
   at(sources: (Json | undefined)[]): Position | undefined {
-    const schemas = applicable(sources, this.root);
+    const schemas = reach(sources, this.root, COMBINATORS);
     if (schemas.length === 0) return undefined;
     for (const schema of schemas) if (!this.numbers.has(schema)) this.numbers.set(schema, this.numbers.size);
     const key = schemas.map((schema) => this.numbers.get(schema)).join();

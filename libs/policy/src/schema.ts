@@ -1,8 +1,19 @@
+// Reading a tool's JSON Schema. `root` is the whole of it, into which references point.
+import { unescape } from 'node:querystring';
 import { isJsonObject, type Json, type JsonObject } from '#contract';
+
+export const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
+/** Keywords whose schemas may apply to the same value as their parent. */
+export const BRANCHES = [...COMBINATORS, 'then', 'else'];
+export const BRANCHES_AND_ITEMS = [...BRANCHES, 'items', 'prefixItems'];
 
 export function typesOf({ type }: JsonObject): Json[] {
   if (type === undefined) return [];
   return Array.isArray(type) ? type : [type];
+}
+
+export function propertiesOf({ properties }: JsonObject): JsonObject {
+  return isJsonObject(properties) ? properties : {};
 }
 
 export function hasLongFormat({ format }: JsonObject): boolean {
@@ -13,12 +24,16 @@ export function isLongInteger(schema: JsonObject): boolean {
   return hasLongFormat(schema) && typesOf(schema).includes('integer');
 }
 
-/** The given schemas, and all that they bring to bear on the same value through references and combinators. */
-export function applicable(schemas: (Json | undefined)[], root: JsonObject): JsonObject[] {
+/** The given schemas, and all that they lead to through references and `keywords`. */
+export function reach(
+  schemas: readonly (Json | undefined)[],
+  root: JsonObject,
+  keywords: readonly string[],
+): JsonObject[] {
   const found = new Set(schemas.filter(isJsonObject));
   for (const schema of found) {
-    const members = [targetOf(schema, root), schema.allOf, schema.anyOf, schema.oneOf].flat();
-    for (const member of members) if (isJsonObject(member)) found.add(member);
+    const nested = [targetOf(schema, root), ...keywords.flatMap((keyword) => schema[keyword])];
+    for (const member of nested) if (isJsonObject(member)) found.add(member);
   }
   return [...found];
 }
@@ -41,13 +56,17 @@ export function allowsNull(
   return allows(targetOf(schema, root));
 }
 
-function targetOf({ $ref }: JsonObject, root: JsonObject): Json | undefined {
-  if (typeof $ref !== 'string' || !$ref.startsWith('#')) return undefined;
+export function targetOf({ $ref }: JsonObject, root: JsonObject): Json | undefined {
+  if (typeof $ref !== 'string' || !/^#(\/|$)/.test($ref)) return undefined;
   let target: Json | undefined = root;
-  for (const segment of $ref.split('/').slice(1)) {
-    const key = decodeURIComponent(segment).replaceAll('~1', '/').replaceAll('~0', '~');
+  for (const key of $ref.split('/').slice(1).map(keyOfSegment)) {
     if (Array.isArray(target)) target = target[Number(key)];
     else target = isJsonObject(target) ? target[key] : undefined;
   }
   return target;
+}
+
+/** One segment of a reference. `decodeURIComponent` would throw at a stray `%`, and so fail a whole gateway's list. */
+export function keyOfSegment(segment: string): string {
+  return unescape(segment).replaceAll('~1', '/').replaceAll('~0', '~');
 }

@@ -1,1 +1,0 @@
-export { ArgumentChecker, type CheckedArguments } from './checker.js';
