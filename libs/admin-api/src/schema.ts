@@ -1668,9 +1668,9 @@ export interface operations {
     Changes_list: {
         parameters: {
             query?: {
+                gateway?: string;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
-                gateway?: string;
                 limit?: number;
             };
             header?: never;
@@ -2118,9 +2118,9 @@ export interface operations {
     Denials_list: {
         parameters: {
             query?: {
+                caller?: string;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
-                caller?: string;
                 limit?: number;
             };
             header?: never;

@@ -1,4 +1,5 @@
 export { ADMIN_ROLES, type AdminRole, type AdminToken, AdminTokens } from './access/admin-tokens.js';
+export { blankTool } from './catalog/blank-tool.js';
 export { CatalogReader } from './catalog/catalog-reader.js';
 export { Database } from './database/database.js';
 export { DatabaseWatch } from './database/database-watch.js';
@@ -8,9 +9,10 @@ export { type AdminChange, type Author, ChangeLog } from './catalog/change-log.j
 export type * from './catalog/entities/index.js';
 export type { Draft, GatewayEditor } from './catalog/gateway-editor.js';
 export type { GatewayView, PageRequest, ToolNames } from './catalog/gateway-view.js';
+export { freeName, NameTaken, namesOf } from './catalog/tool-names.js';
 export { reseal, type ResealCount, type ResealReport } from './database/reseal.js';
 export * from './calls/index.js';
 export * from './activity/index.js';
 export { type ChatAddress, ChatTurns } from './chat/chat-turns.js';
-export { NameTaken, type Pool } from './coded/enrolment.js';
+export type { Pool } from './coded/enrolment.js';
 export { type Supply, ToolOffers } from './coded/tool-offers.js';

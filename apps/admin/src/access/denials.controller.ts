@@ -1,13 +1,9 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { CatalogStore, DenialLog, type DenialRecord } from '#store';
-import { Like, Optional, Text } from '../http/fields.js';
-import { type Page, PageQuery, readPage } from '../http/paging.js';
+import { Optional, Text } from '../http/fields.js';
+import { LogQuery, type Page, readLogPage } from '../http/paging.js';
 
-export class DenialQuery extends PageQuery {
-  @Optional()
-  @Like(/^\d{1,15}$/, 'the nextCursor of a page')
-  declare cursor?: string;
-
+export class DenialQuery extends LogQuery {
   @Optional()
   @Text(1000)
   caller?: string;
@@ -33,15 +29,6 @@ export class DenialsController {
   @Get()
   async list(@Param('gateway') gateway: string, @Query() query: DenialQuery): Promise<Page<DenialReply>> {
     await this.store.read(gateway, () => undefined);
-    return readPage(
-      query,
-      ({ after, limit }) =>
-        this.denials.list(gateway, {
-          caller: query.caller,
-          before: after ? Number(after) : undefined,
-          limit,
-        }),
-      ({ id }) => String(id),
-    );
+    return readLogPage(query, (request) => this.denials.list(gateway, { ...request, caller: query.caller }));
   }
 }

@@ -10,7 +10,7 @@ import {
 import type { CallerContext } from '#contract';
 import { Snapshots } from '#dispatch';
 import { explain, ownerOf, type Snapshot, tokenCallerId } from '#policy';
-import { UnknownGateway } from '#store';
+import { latestSnapshot } from '../gateways/latest-snapshot.js';
 import { OpenTo } from '../http/route-options.js';
 import { ExplanationBody, type ExplanationReply } from './explanation.dto.js';
 
@@ -26,9 +26,7 @@ export class ExplanationController {
   @HttpCode(200)
   async explain(@Param('gateway') gateway: string, @Body() body: ExplanationBody): Promise<ExplanationReply> {
     checkQuestion(body);
-    await this.snapshots.refresh();
-    const snapshot = this.snapshots.get(gateway);
-    if (!snapshot) throw new UnknownGateway(gateway);
+    const snapshot = await latestSnapshot(this.snapshots, gateway);
 
     const context = narrowed(contextOf(body, snapshot), body.toolGroup, snapshot);
     const names = body.tool === undefined ? snapshot.catalog.tools.map(({ name }) => name) : [body.tool];

@@ -2,13 +2,9 @@ import { Controller, Get, Query } from '@nestjs/common';
 import { type Json, NAME } from '#contract';
 import { type AdminChange, ChangeLog } from '#store';
 import { Like, Optional } from '../http/fields.js';
-import { type Page, PageQuery, readPage } from '../http/paging.js';
+import { LogQuery, type Page, readLogPage } from '../http/paging.js';
 
-export class ChangeQuery extends PageQuery {
-  @Optional()
-  @Like(/^\d{1,15}$/, 'the nextCursor of a page')
-  declare cursor?: string;
-
+export class ChangeQuery extends LogQuery {
   @Optional()
   @Like(NAME, "a gateway's id")
   gateway?: string;
@@ -31,11 +27,6 @@ export class ChangesController {
 
   @Get()
   list(@Query() query: ChangeQuery): Promise<Page<ChangeReply>> {
-    return readPage(
-      query,
-      ({ after, limit }) =>
-        this.changeLog.list({ gateway: query.gateway, before: after ? Number(after) : undefined, limit }),
-      ({ id }) => String(id),
-    );
+    return readLogPage(query, (request) => this.changeLog.list({ ...request, gateway: query.gateway }));
   }
 }

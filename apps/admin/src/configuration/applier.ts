@@ -11,11 +11,12 @@ import { type PreparedUpstream, UpstreamPreparer } from '../upstreams/preparer.j
 import { deleteUpstream } from '../upstreams/upstreams.js';
 import type { Configuration, GatewayEntry } from './configuration.dto.js';
 import { diffGateway } from './diff.js';
+import { asFields } from './fields.js';
 import { applyGroups } from './groups.js';
 import { KeyApplier } from './keys.js';
 import { type Application, Progress } from './progress.js';
 import { ApplyReply } from './report.dto.js';
-import { asFields, GATEWAY_DEFAULTS, gatewayIds, readState, readUpstreams } from './state.js';
+import { GATEWAY_DEFAULTS, gatewayIds, readState, readUpstreams } from './state.js';
 import { ToolApplier } from './tools.js';
 import { UpstreamPlanner } from './upstreams.js';
 

@@ -1,6 +1,6 @@
-import { changedFields, type Fields } from './fields.js';
+import { asFields, changedFields, type Fields } from './fields.js';
 import type { FieldChange, PlannedChange, Subject } from './report.dto.js';
-import { asFields, type GatewayState, isDeleted, keyTerms, toolRules } from './state.js';
+import { type GatewayState, isDeleted, keyTerms, toolRules } from './state.js';
 
 const HIDDEN = '(secret)';
 

@@ -1,4 +1,6 @@
-import { canonicalJson, type Json, type JsonObject } from '#contract';
+import type { Type } from '@nestjs/common';
+import { canonicalJson, type Json, type JsonObject, parseJson, stringifyJson } from '#contract';
+import { fieldsOf } from '../http/input.pipe.js';
 import type { FieldChange } from './report.dto.js';
 
 /** The settings of one thing that are set. */
@@ -9,6 +11,17 @@ export interface Reconciled {
   patch: Fields;
   /** Fields that are set, are left out, and stay. */
   unlisted: string[];
+}
+
+/** As JSON has it: a date is text, and nothing is undefined. */
+export function asFields(value: object): Fields {
+  return parseJson(stringifyJson(value)) as Fields;
+}
+
+/** What an entry gives of the fields of one route's body. */
+export function partFor(body: Type<object>, entry: object): object {
+  const fields = fieldsOf(body);
+  return Object.fromEntries(Object.entries(entry).filter(([field]) => fields.includes(field)));
 }
 
 /** The order of an object's members does not count, and what is not set equals null. */

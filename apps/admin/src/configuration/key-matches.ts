@@ -24,7 +24,9 @@ export function matchKeys<Key extends KnownKey>(entries: KeyEntry[], keys: Key[]
   const claimed = new Set(exact);
   const unclaimed = new Map<string, Key[]>();
   for (const key of keys.filter((candidate) => !claimed.has(candidate))) {
-    unclaimed.set(key.name, [...(unclaimed.get(key.name) ?? []), key]);
+    const namesakes = unclaimed.get(key.name);
+    if (namesakes) namesakes.push(key);
+    else unclaimed.set(key.name, [key]);
   }
 
   return entries.map(({ name, revoked = false }, position) => {

@@ -1,15 +1,13 @@
 import { BadRequestException, ConflictException } from '@nestjs/common';
 import type { CatalogTransaction, GatewayEditor, StoredKey } from '#store';
 import { listGroups } from '../groups/groups.js';
-import { fieldsOf } from '../http/input.pipe.js';
 import { NewKeyBody } from '../keys/key.dto.js';
 import { createKey, patchKey, revokeKey } from '../keys/keys.js';
 import type { KeyEntry } from './configuration.dto.js';
+import { asFields, partFor } from './fields.js';
 import { hashOf, matchKeys } from './key-matches.js';
 import type { Progress } from './progress.js';
-import { asFields, KEY_DEFAULTS, keyTerms } from './state.js';
-
-const TERM_FIELDS = fieldsOf(NewKeyBody);
+import { KEY_DEFAULTS, keyTerms } from './state.js';
 
 export class KeyApplier {
   constructor(
@@ -92,6 +90,6 @@ export class KeyApplier {
 
 function termsOf(entry: KeyEntry): NewKeyBody {
   const { name, groups, expiresAt } = entry;
-  const terms = Object.fromEntries(Object.entries(entry).filter(([field]) => TERM_FIELDS.includes(field)));
+  const terms = partFor(NewKeyBody, entry);
   return { ...terms, name, groups, ...(expiresAt && { expiresAt: new Date(expiresAt).toISOString() }) };
 }

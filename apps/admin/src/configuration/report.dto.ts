@@ -1,7 +1,7 @@
 import { type Json, NAME } from '#contract';
+import { DryRunQuery } from '../http/dry-run.dto.js';
 import { Like, OneOf, Optional } from '../http/fields.js';
 import type { ToolDiff } from '../tools/diff.js';
-import { DryRunQuery } from '../upstreams/upstream.dto.js';
 import type { Configuration } from './configuration.dto.js';
 
 export class ExportQuery {

@@ -1,12 +1,4 @@
-import {
-  type GroupRecord,
-  HTTP_POOL,
-  type Json,
-  type JsonObject,
-  NAME,
-  parseJson,
-  stringifyJson,
-} from '#contract';
+import { type GroupRecord, HTTP_POOL, type Json, NAME } from '#contract';
 import type { Sealer } from '#runtime';
 import type { CatalogStore, GatewayView, StoredKey, StoredUpstream, StoredVersion } from '#store';
 import { GatewayBody } from '../gateways/gateway.dto.js';
@@ -14,7 +6,7 @@ import { fieldsOf } from '../http/input.pipe.js';
 import { NewKeyBody } from '../keys/key.dto.js';
 import type { ToolDraft } from '../tools/shape.js';
 import { openCredentials } from '../upstreams/credentials.js';
-import { type Fields, isSame } from './fields.js';
+import { asFields, type Fields, isSame } from './fields.js';
 
 const ALL = { limit: 2 ** 31 - 1 };
 
@@ -109,11 +101,6 @@ export function toolRules({ rules, holds }: ToolDraft): Fields {
 /** An operator removed it, as opposed to an import that no longer found it. */
 export function isDeleted({ retired, rules, operation }: ToolDraft): boolean {
   return retired && rules.enabled === false && operation !== null;
-}
-
-/** As JSON has it: a date is text, and nothing is undefined. */
-export function asFields(value: object): Fields {
-  return parseJson(stringifyJson(value)) as JsonObject;
 }
 
 function setFields(source: object, names: string[], defaults: Fields): Fields {

@@ -1,5 +1,5 @@
-import type { GatewayEditor } from '#store';
-import { claimName, namesOf } from '../tools/names.js';
+import { type GatewayEditor, namesOf } from '#store';
+import { claimName } from '../tools/names.js';
 import type { ToolDraft } from '../tools/shape.js';
 import type { Progress } from './progress.js';
 

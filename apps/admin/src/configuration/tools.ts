@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { ConflictException } from '@nestjs/common';
 import type { ToolRules } from '#contract';
 import { checkResultRules } from '#forwarding';
 import { checkInjection, checkToolRules } from '#policy';
 import type { Sealer } from '#runtime';
-import type { GatewayEditor, HandWrittenTool, Hold } from '#store';
-import { fieldsOf } from '../http/input.pipe.js';
+import { blankTool, type GatewayEditor, type HandWrittenTool, type Hold } from '#store';
 import { patched } from '../http/patch.js';
 import { putHandWrittenTool } from '../tools/hand-written.js';
 import { explainHold, hasArgument } from '../tools/holds.js';
@@ -13,16 +11,12 @@ import { claimName } from '../tools/names.js';
 import { abridge, importedShape, type ToolDraft } from '../tools/shape.js';
 import { ToolRulesBody } from '../tools/tool.dto.js';
 import { deleteTool, patchTool } from '../tools/tools.js';
-import { openCredentials, parameterSettings } from '../upstreams/credentials.js';
-import { requireUpstream } from '../upstreams/upstreams.js';
 import type { ToolEntry } from './configuration.dto.js';
-import { type Fields, isSame } from './fields.js';
+import { asFields, type Fields, isSame, partFor } from './fields.js';
 import type { Progress } from './progress.js';
-import { asFields, isDeleted, readTools, toolRules } from './state.js';
+import { isDeleted, readTools, toolRules } from './state.js';
 import { matchTools } from './tool-matches.js';
 import { renameTools } from './tool-names.js';
-
-const RULE_FIELDS = fieldsOf(ToolRulesBody);
 
 export class ToolApplier {
   constructor(
@@ -61,9 +55,7 @@ export class ToolApplier {
     if (pool) tool ??= await this.reserve(pool, name, nameInCode);
     if (!tool) return;
 
-    const rules = asFields(
-      Object.fromEntries(Object.entries(entry).filter(([field]) => RULE_FIELDS.includes(field))),
-    );
+    const rules = asFields(partFor(ToolRulesBody, entry));
     await this.setRules(name, tool, deleted ? { ...rules, enabled: false } : rules);
     if (deleted && !tool.retired) await deleteTool(this.editor, name);
     if (!deleted && tool.retired && tool.operation) {
@@ -82,35 +74,16 @@ export class ToolApplier {
     // The entry takes the place of an imported operation, as it does when it comes before the import.
     if (match && !match.handWritten) await this.editor.saveTools([{ ...match, retired: true }]);
 
-    const upstream = await requireUpstream(this.editor, source);
-    const rules = upstream.settings;
-    const parameters = parameterSettings(openCredentials(this.sealer, upstream), rules);
-    return putHandWrittenTool(this.editor, { source, rules, parameters }, name, written);
+    return putHandWrittenTool(this.editor, this.sealer, source, name, written);
   }
 
   /** A worker takes this row over with its rules, so the tool is never served without them. */
   private async reserve(pool: string, name: string, nameInCode: string): Promise<ToolDraft> {
     if (await this.editor.upstream(pool)) throw new ConflictException(`pool: "${pool}" is an upstream.`);
     await claimName(this.editor, name);
-    const tool: ToolDraft = {
-      id: randomUUID(),
-      source: pool,
-      name,
-      formerNames: [],
-      retired: true,
-      definition: {
-        name: nameInCode,
-        description: '',
-        readOnly: false,
-        inputSchema: { type: 'object', properties: {} },
-      },
-      operation: null,
-      handWritten: null,
-      unabridged: null,
-      rules: {},
-      holds: [],
-      notes: [],
-    };
+    const inputSchema = { type: 'object' as const, properties: {} };
+    const definition = { name: nameInCode, description: '', readOnly: false, inputSchema };
+    const tool = { ...blankTool(pool, definition), name, retired: true };
     await this.editor.saveTools([tool]);
     await this.editor.record('tool.define', name, { pool });
     return tool;

@@ -4,10 +4,10 @@ import type { SourceDocument } from '../documents/archive.js';
 import type { PreparedUpstream, UpstreamPreparer } from '../upstreams/preparer.js';
 import { readRequest } from '../upstreams/request.js';
 import type { UpstreamEntry } from './configuration.dto.js';
-import { type Fields, isSame } from './fields.js';
+import { asFields, type Fields, isSame } from './fields.js';
 import type { Progress } from './progress.js';
 import { unfilledSecrets } from './secrets.js';
-import { asFields, UPSTREAM_DEFAULTS, type UpstreamState } from './state.js';
+import { UPSTREAM_DEFAULTS, type UpstreamState } from './state.js';
 
 const DOCUMENT_FIELDS = ['document', 'documentUrl', 'documents'] as const;
 

@@ -1,6 +1,6 @@
-import type { GatewayEditor } from '#store';
+import { type GatewayEditor, namesOf } from '#store';
 import { replaceInGroups } from '../groups/groups.js';
-import { namesOf, substituteName } from '../tools/names.js';
+import { substituteName } from '../tools/names.js';
 import { routeOf, type ToolDraft } from '../tools/shape.js';
 
 /** A name is for good and the demo is not, so its tools step aside for an import that has taken theirs. */

@@ -1,18 +1,22 @@
 import { Controller, Get } from '@nestjs/common';
 import { Transport } from '#broker';
-import type { UpstreamCredentials, UpstreamRecord } from '#contract';
 import { Snapshots } from '#dispatch';
 import type { Snapshot } from '#policy';
 import { messageOf, Runtime } from '#runtime';
 import { CallTallies, DatabaseUnavailable, QueueLoads, type WorkerRecord, Workers } from '#store';
 import type { UpstreamState } from '../overview/overview.dto.js';
-import { upstreamStates } from '../overview/states.js';
+import { RECENT_MINUTES, upstreamStates } from '../overview/states.js';
 import type { Check, Verdict } from './check.js';
 import { checkEdge } from './edge.js';
 import { checkPools } from './pools.js';
-import { reach } from './reach.js';
+import { judgeUpstream } from './upstream.js';
 
-const RECENT_MINUTES = 5;
+const UNCOUNTED: Check = {
+  area: 'workers',
+  status: 'warning',
+  finding: 'They cannot be counted without the database.',
+  fix: 'Fix the database first.',
+};
 
 interface States {
   workers: WorkerRecord[];
@@ -51,7 +55,7 @@ export class DiagnosisController {
         return {
           area: 'upstream',
           subject: `${gateway.id}/${upstream.name}`,
-          ...(await this.judge(upstream, state)),
+          ...(await judgeUpstream(upstream, state, this.runtime.sealer)),
         };
       }),
     );
@@ -108,56 +112,4 @@ export class DiagnosisController {
       'Start RabbitMQ, clear its memory or disk alarm, or correct AMQP_URL. Toolgate reconnects by itself.';
     return { status: 'failed', finding: problem, fix };
   }
-
-  private async judge(
-    { settings, sealedCredentials }: UpstreamRecord,
-    state: UpstreamState | undefined,
-  ): Promise<Verdict> {
-    let credentials: UpstreamCredentials = {};
-    try {
-      if (sealedCredentials) {
-        credentials = JSON.parse(
-          this.runtime.sealer.open(Buffer.from(sealedCredentials, 'base64')),
-        ) as UpstreamCredentials;
-      }
-    } catch {
-      const fix = 'Add the key that they were encrypted with to TOOLGATE_OTHER_SECRET_KEYS.';
-      return { status: 'failed', finding: 'Its credentials cannot be decrypted.', fix };
-    }
-    return withTraffic(await reach(settings.baseUrl, credentials.ca), state);
-  }
-}
-
-const UNCOUNTED: Check = {
-  area: 'workers',
-  status: 'warning',
-  finding: 'They cannot be counted without the database.',
-  fix: 'Fix the database first.',
-};
-
-/** Workers may be on another network than this process, so what their calls met counts for more than a probe. */
-function withTraffic(probe: Verdict, state: UpstreamState | undefined): Verdict {
-  if (!state) return probe;
-  const { calls, errors } = state.recent;
-  if (probe.status === 'failed') {
-    if (state.state !== 'healthy') return probe;
-    return {
-      ...probe,
-      status: 'warning',
-      finding: `${probe.finding} Workers did in the last ${RECENT_MINUTES} minutes.`,
-    };
-  }
-  if (state.state === 'paused') {
-    return {
-      status: 'warning',
-      finding: 'It is paused, so its calls wait.',
-      fix: 'Set its "paused" to false.',
-    };
-  }
-  if (state.state !== 'failing' && state.state !== 'degraded') return probe;
-  return {
-    status: state.state === 'failing' ? 'failed' : 'warning',
-    finding: `${probe.finding} But ${errors} of its ${calls} calls in the last ${RECENT_MINUTES} minutes failed.`,
-    fix: 'See why with "toolgate calls --status failed".',
-  };
 }

@@ -4,7 +4,7 @@ import { ExpressionError } from '#contract';
 import { DocumentError } from '#openapi';
 import { RuleError } from '#policy';
 import type { Logger } from '#runtime';
-import { DatabaseUnavailable, UnknownGateway } from '#store';
+import { DatabaseUnavailable, NameTaken, UnknownGateway } from '#store';
 import { MAX_BODY_BYTES } from './json-bodies.js';
 import { InvalidInput, type Problem } from './problems.js';
 
@@ -46,5 +46,6 @@ export function statusOf(error: unknown): number | undefined {
   if (error instanceof RuleError || error instanceof ExpressionError || error instanceof DocumentError)
     return 400;
   if (error instanceof UnknownGateway) return 404;
+  if (error instanceof NameTaken) return 409;
   return error instanceof DatabaseUnavailable ? 503 : undefined;
 }

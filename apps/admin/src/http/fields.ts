@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { isISO8601, IsOptional, isRFC3339, ValidateBy, ValidateIf } from 'class-validator';
 import { isJsonObject, type JsonObject } from '#contract';
 
+export const MAX_EXPRESSION_LENGTH = 10_000;
 const MAX_ITEMS = 10_000;
 
 const KEYWORDS = Symbol('keywords');
@@ -54,6 +55,11 @@ export function Text(most: number, least = 1): PropertyDecorator {
     (value) => isText(value, most, least),
     { minLength: least, maxLength: most },
   );
+}
+
+/** Only its length. Whether it compiles depends on the rule that it is for. */
+export function Expression(): PropertyDecorator {
+  return Text(MAX_EXPRESSION_LENGTH);
 }
 
 export function Like(pattern: RegExp, description: string): PropertyDecorator {

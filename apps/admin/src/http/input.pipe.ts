@@ -58,7 +58,7 @@ export function fieldsOf(shape: Type<object>): string[] {
   return Object.keys(new shape());
 }
 
-export function problemsOf(shape: Type<object>, value: unknown, path: string[] = []): Problem[] {
+function problemsOf(shape: Type<object>, value: unknown, path: string[] = []): Problem[] {
   if (!isJsonObject(value)) return [{ path, message: `${dotted(path) || 'The body'} must be an object.` }];
 
   const instance = new shape();

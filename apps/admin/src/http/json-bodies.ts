@@ -20,7 +20,7 @@ export function useJsonBodies(fastify: FastifyInstance): void {
   fastify.addContentTypeParser(
     ['application/json', 'application/merge-patch+json'],
     { parseAs: 'buffer' },
-    async (request: FastifyRequest, body: Buffer) => readBody(request, body.toString()),
+    async (request: FastifyRequest, body: Buffer) => readBody(request, decode(body)),
   );
   fastify.addContentTypeParser('*', async () => {
     throw new UnsupportedMediaTypeException('Send the body as JSON, with "Content-Type: application/json".');
@@ -30,6 +30,15 @@ export function useJsonBodies(fastify: FastifyInstance): void {
 
 function carriesDocument(config: object | undefined): boolean {
   return config !== undefined && 'carriesDocument' in config;
+}
+
+/** Drops a byte order mark. Text in another encoding is refused, since it would be stored with its letters lost. */
+function decode(body: Buffer): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(body);
+  } catch {
+    throw new BadRequestException('The body is not UTF-8 text. Convert it, and send it again.');
+  }
 }
 
 function readBody(request: FastifyRequest, text: string): unknown {

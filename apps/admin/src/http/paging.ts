@@ -1,5 +1,5 @@
 import { Type } from 'class-transformer';
-import { Optional, Text, WholeNumber } from './fields.js';
+import { Like, Optional, Text, WholeNumber } from './fields.js';
 
 export class PageQuery {
   @Type(() => Number)
@@ -10,6 +10,13 @@ export class PageQuery {
   @Optional()
   @Text(100)
   cursor?: string;
+}
+
+/** For a log, whose rows are numbered and are listed newest first. */
+export class LogQuery extends PageQuery {
+  @Optional()
+  @Like(/^\d{1,15}$/, 'the nextCursor of a page')
+  declare cursor?: string;
 }
 
 export class Page<Item> {
@@ -27,4 +34,15 @@ export async function readPage<Item>(
   const items = await read({ after: cursor, limit: limit + 1 });
   const last = items.length > limit ? items[limit - 1] : undefined;
   return { items: items.slice(0, limit), nextCursor: last && cursorOf(last) };
+}
+
+export function readLogPage<Item extends { id: number }>(
+  query: LogQuery,
+  read: (request: { before?: number; limit: number }) => Promise<Item[]>,
+): Promise<Page<Item>> {
+  return readPage(
+    query,
+    ({ after, limit }) => read({ before: after ? Number(after) : undefined, limit }),
+    ({ id }) => String(id),
+  );
 }

@@ -2,9 +2,7 @@ import { Controller, Get, Param, Query } from '@nestjs/common';
 import { Snapshots } from '#dispatch';
 import { CallTallies, QueueLoads, Staffing, Tally, UnknownGateway } from '#store';
 import { OverviewQuery, type OverviewReply, RANGES, Traffic, TrafficStep } from './overview.dto.js';
-import { poolStates, upstreamStates } from './states.js';
-
-const RECENT_MS = 5 * 60_000;
+import { poolStates, RECENT_MINUTES, upstreamStates } from './states.js';
 
 @Controller('api/gateways/:gateway/overview')
 export class OverviewController {
@@ -27,7 +25,7 @@ export class OverviewController {
     const from = now - (now % stepMs) - (steps - 1) * stepMs;
     const [series, recent, loads, workers] = await Promise.all([
       this.tallies.series(gateway, from, stepSeconds, steps),
-      this.tallies.bySource(gateway, [...snapshot.catalog.upstreams.keys()], now - RECENT_MS),
+      this.tallies.bySource(gateway, [...snapshot.catalog.upstreams.keys()], now - RECENT_MINUTES * 60_000),
       this.loads.read(),
       this.staffing.read(gateway),
     ]);

@@ -3,6 +3,8 @@ import type { Snapshot } from '#policy';
 import { type LivingWorker, Tally, type WorkerRecord } from '#store';
 import { type PoolState, Traffic, type UpstreamState } from './overview.dto.js';
 
+/** An upstream's state follows from its calls in this time. */
+export const RECENT_MINUTES = 5;
 const FAILING_SHARE = 0.5;
 const DEGRADED_SHARE = 0.05;
 const WAYS = ['direct', 'nested', 'stored'] as const;

@@ -62,7 +62,7 @@ export class TokensController {
   @Get('tokens/:id')
   @OpenTo('admin')
   async read(@Param('id') id: string): Promise<AdminToken> {
-    const token = (await this.tokens.list()).find((candidate) => candidate.id === id);
+    const token = (await this.tokens.list()).find((candidate) => candidate.id === id.toLowerCase());
     // The path may hold a secret by mistake, so it is not repeated.
     if (!token) throw new NotFoundException('There is no admin token with that id.');
     return token;

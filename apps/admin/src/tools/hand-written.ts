@@ -1,27 +1,33 @@
 import { ConflictException } from '@nestjs/common';
 import type { InjectionRules } from '#contract';
 import { type ImportedTool, importOperation, type ParameterSettings } from '#openapi';
-import type { GatewayEditor, HandWrittenTool } from '#store';
-import { claimName, namesOf } from './names.js';
+import type { Sealer } from '#runtime';
+import { type GatewayEditor, type HandWrittenTool, namesOf } from '#store';
+import { openCredentials, parameterSettings } from '../upstreams/credentials.js';
+import { requireUpstream } from '../upstreams/upstreams.js';
+import { claimName } from './names.js';
 import { newTool, updateTool } from './plan.js';
 import { routeOf, type ToolDraft } from './shape.js';
 
 /** What a tool's reading depends on in its upstream. */
 export interface Surroundings {
-  source: string;
   rules: InjectionRules;
   parameters: ParameterSettings;
 }
 
 export async function putHandWrittenTool(
   editor: GatewayEditor,
-  upstream: Surroundings,
+  sealer: Sealer,
+  source: string,
   name: string,
   written: HandWrittenTool,
 ): Promise<ToolDraft> {
+  const stored = await requireUpstream(editor, source);
+  const rules = stored.settings;
+  const upstream = { rules, parameters: parameterSettings(openCredentials(sealer, stored), rules) };
   const imported = read(name, written, upstream);
   const route = routeOf(imported);
-  const siblings = await editor.toolsOf(upstream.source);
+  const siblings = await editor.toolsOf(source);
 
   const namesake = siblings.find((tool) => tool.name === name && !tool.retired);
   if (namesake && routeOf(namesake) !== route) {
@@ -38,11 +44,11 @@ export async function putHandWrittenTool(
   }
   await claimName(editor, name, known?.id);
 
-  const shaped = known ? updateTool(known, imported, upstream.rules) : newTool(upstream.source, imported);
+  const shaped = known ? updateTool(known, imported, rules) : newTool(source, imported);
   const formerNames = namesOf(shaped).filter((former) => former !== name);
   const tool = { ...shaped, name, formerNames, handWritten: written };
   await editor.saveTools([tool]);
-  await editor.record('tool.define', name, { upstream: upstream.source, route });
+  await editor.record('tool.define', name, { upstream: source, route });
   return tool;
 }
 

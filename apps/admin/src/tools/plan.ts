@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import type { InjectionRules } from '#contract';
 import type { ImportedTool } from '#openapi';
+import { blankTool, type Hold, namesOf } from '#store';
 import { holdsAfter } from './holds.js';
-import { namesOf, substituteName } from './names.js';
+import { substituteName } from './names.js';
 import { abridge, routeOf, type ToolDraft } from './shape.js';
 
 export interface PlanInput {
@@ -52,20 +52,8 @@ export function planImport(input: PlanInput): Plan {
 }
 
 export function newTool(source: string, { definition, operation, enabled, notes }: ImportedTool): ToolDraft {
-  return {
-    id: randomUUID(),
-    source,
-    handWritten: null,
-    name: null,
-    formerNames: [],
-    retired: false,
-    definition,
-    operation,
-    unabridged: null,
-    rules: {},
-    holds: enabled ? [] : [{ cause: 'safe-reading' }],
-    notes,
-  };
+  const holds: Hold[] = enabled ? [] : [{ cause: 'safe-reading' }];
+  return { ...blankTool(source, definition), operation, holds, notes };
 }
 
 /** The operation's new reading, under the tool's own name and rules. */

@@ -1,10 +1,6 @@
-import { Clearable, Text, TextMap, WholeNumber } from '../http/fields.js';
+import { Clearable, Expression, TextMap, WholeNumber } from '../http/fields.js';
 
 const DAY_MS = 86_400_000;
-
-export function Expression(): PropertyDecorator {
-  return Text(10_000);
-}
 
 /** The rules that an upstream and a tool both have. */
 export class SharedRulesBody {

@@ -10,9 +10,11 @@ import type { HandWrittenTool } from '#store';
 import {
   AnyObject,
   Clearable,
+  Expression,
   Flag,
   isText,
   Like,
+  MAX_EXPRESSION_LENGTH,
   Must,
   Optional,
   Text,
@@ -21,7 +23,7 @@ import {
 import { PageQuery } from '../http/paging.js';
 import { ToolRoute } from './diff.js';
 import { explainHold, isEnabled } from './holds.js';
-import { Expression, SharedRulesBody } from './rules.dto.js';
+import { SharedRulesBody } from './rules.dto.js';
 import type { ToolDraft } from './shape.js';
 
 export class ToolRulesBody extends SharedRulesBody {
@@ -52,7 +54,7 @@ export class ToolRulesBody extends SharedRulesBody {
   @Clearable()
   @Must(
     'be true, false or a CEL condition',
-    (value) => typeof value === 'boolean' || (typeof value === 'string' && isText(value, 10_000)),
+    (value) => typeof value === 'boolean' || isText(value, MAX_EXPRESSION_LENGTH),
   )
   approval?: boolean | string | null;
 

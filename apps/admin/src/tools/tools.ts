@@ -2,10 +2,10 @@ import { NotFoundException } from '@nestjs/common';
 import type { ToolRules } from '#contract';
 import { checkResultRules } from '#forwarding';
 import { checkToolRules } from '#policy';
-import type { GatewayEditor, GatewayView } from '#store';
+import { type GatewayEditor, type GatewayView, namesOf } from '#store';
 import { replaceInGroups } from '../groups/groups.js';
 import { patched } from '../http/patch.js';
-import { claimName, namesOf } from './names.js';
+import { claimName } from './names.js';
 import { abridge, importedShape, type ToolDraft } from './shape.js';
 import type { ToolPatch } from './tool.dto.js';
 

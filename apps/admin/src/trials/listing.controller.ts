@@ -1,7 +1,7 @@
 import { Controller, Get, NotFoundException, Param } from '@nestjs/common';
 import type { InputSchema } from '#contract';
 import { Snapshots } from '#dispatch';
-import { UnknownGateway } from '#store';
+import { latestSnapshot } from '../gateways/latest-snapshot.js';
 
 export class ListingReply {
   name!: string;
@@ -17,10 +17,8 @@ export class ListingController {
   /** The tool as `tools/list` gives it to those who may use it. */
   @Get()
   async read(@Param('gateway') gateway: string, @Param('name') name: string): Promise<ListingReply> {
-    await this.snapshots.refresh();
-    const snapshot = this.snapshots.get(gateway);
-    if (!snapshot) throw new UnknownGateway(gateway);
-    const tool = snapshot.catalog.tools.find((candidate) => candidate.name === name);
+    const snapshot = await latestSnapshot(this.snapshots, gateway);
+    const tool = snapshot.catalog.named(name);
     if (!tool) throw new NotFoundException(`There is no tool "${name}".`);
     return tool.listing;
   }

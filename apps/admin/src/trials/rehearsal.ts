@@ -3,7 +3,7 @@ import type { CallRequest } from '#dispatch';
 import { RequestRefusal, Upstream } from '#forwarding';
 import { Refusal } from '#policy';
 import { type Sealer, type TraceContext, traceIdOf } from '#runtime';
-import { openCredentials } from '../upstreams/credentials.js';
+import { credentialsOf } from '../upstreams/credentials.js';
 import type { TrialReply } from './trial.dto.js';
 
 export type TrialRequest = CallRequest & { callId: string; trace: TraceContext };
@@ -24,9 +24,7 @@ export async function rehearse(call: TrialRequest, sealer: Sealer): Promise<Rehe
   const { operation } = tool.record;
   if (!operation || !tool.upstream) return allowed;
 
-  const { name, settings, sealedCredentials: sealed } = tool.upstream;
-  const sealedCredentials = sealed ? Buffer.from(sealed, 'base64') : null;
-  const upstream = new Upstream(settings, openCredentials(sealer, { name, sealedCredentials }));
+  const upstream = new Upstream(tool.upstream.settings, credentialsOf(sealer, tool.upstream));
   try {
     return { ...allowed, request: upstream.preview(operation, { ...prepared, ...trace, caller }) };
   } catch (error) {

@@ -15,9 +15,10 @@ import { type CallerContext, Cancellation, type JsonObject, stringifyJson } from
 import { type CallRequest, Dispatcher, Snapshots } from '#dispatch';
 import { ownerOf, type Snapshot } from '#policy';
 import { newCallId, newTraceContext, Runtime } from '#runtime';
-import { type Author, ChangeLog, UnknownGateway } from '#store';
+import { type Author, ChangeLog } from '#store';
 import { By } from '../changes/author.js';
-import { DryRunQuery } from '../upstreams/upstream.dto.js';
+import { latestSnapshot } from '../gateways/latest-snapshot.js';
+import { DryRunQuery } from '../http/dry-run.dto.js';
 import { rehearse, type TrialRequest } from './rehearsal.js';
 import { TrialBody, type TrialReply } from './trial.dto.js';
 
@@ -44,9 +45,7 @@ export class TrialsController {
     const cancellation = new Cancellation();
     reply.raw.once('close', () => reply.raw.writableEnded || cancellation.cancel('cancelled'));
 
-    await this.snapshots.refresh();
-    const snapshot = this.snapshots.get(gateway);
-    if (!snapshot) throw new UnknownGateway(gateway);
+    const snapshot = await latestSnapshot(this.snapshots, gateway);
 
     const call: TrialRequest = {
       ...(keyId ? asKey(snapshot, keyId, attributes) : { context: asOperator(gateway, author, attributes) }),

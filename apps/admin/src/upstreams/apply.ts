@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { ConflictException } from '@nestjs/common';
-import type { Draft, GatewayEditor, StoredUpstream } from '#store';
+import { type Draft, type GatewayEditor, namesOf, type StoredUpstream } from '#store';
 import { yieldDemoNames } from '../demo/names.js';
 import { differ, ToolDiff } from '../tools/diff.js';
 import { rereadHandWritten } from '../tools/hand-written.js';
 import { hasArgument } from '../tools/holds.js';
-import { namesOf } from '../tools/names.js';
 import { type Plan, planImport } from '../tools/plan.js';
 import type { ToolDraft } from '../tools/shape.js';
 import { ReportedTool } from '../tools/tool.dto.js';
@@ -95,7 +94,7 @@ async function planTools(
   { name: source, stored, settings, parameters, reading }: PreparedUpstream,
   storedTools: ToolDraft[],
 ): Promise<Plan> {
-  const known = storedTools.map((tool) => rereadHandWritten(tool, { source, rules: settings, parameters }));
+  const known = storedTools.map((tool) => rereadHandWritten(tool, { rules: settings, parameters }));
   if (!reading) return { tools: known, shadowed: [] };
 
   const demos = (await editor.upstreams()).filter(({ demo }) => demo).map(({ name }) => name);

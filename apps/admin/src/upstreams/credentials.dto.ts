@@ -1,7 +1,6 @@
 import { type Credential, isJsonObject, type LoginRequest, type OAuth2Client } from '#contract';
-import { Must, OneOf, Optional, Text, TextMap, WholeNumber } from '../http/fields.js';
+import { Expression, Must, OneOf, Optional, Text, TextMap, WholeNumber } from '../http/fields.js';
 import { Nested } from '../http/input.pipe.js';
-import { Expression } from '../tools/rules.dto.js';
 
 const MAX_LENGTH = 16_384;
 

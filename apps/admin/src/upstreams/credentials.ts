@@ -1,5 +1,5 @@
 import { BadRequestException, ConflictException } from '@nestjs/common';
-import type { UpstreamCredentials, UpstreamSettings } from '#contract';
+import type { UpstreamCredentials, UpstreamRecord, UpstreamSettings } from '#contract';
 import { checkCredentials, credentialNames } from '#forwarding';
 import type { ParameterSettings } from '#openapi';
 import { messageOf, type Sealer } from '#runtime';
@@ -19,6 +19,14 @@ export function openCredentials(
         'Add it to TOOLGATE_OTHER_SECRET_KEYS.',
     );
   }
+}
+
+/** Of an upstream as a snapshot has it. */
+export function credentialsOf(
+  sealer: Sealer,
+  { name, sealedCredentials: sealed }: UpstreamRecord,
+): UpstreamCredentials {
+  return openCredentials(sealer, { name, sealedCredentials: sealed ? Buffer.from(sealed, 'base64') : null });
 }
 
 export function sealCredentials(sealer: Sealer, credentials: UpstreamCredentials): Buffer | null {

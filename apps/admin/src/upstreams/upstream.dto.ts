@@ -8,7 +8,6 @@ import {
   Like,
   ListLike,
   Must,
-  OneOf,
   Optional,
   Text,
   TextMap,
@@ -94,12 +93,6 @@ export class RollbackBody {
   @Optional()
   @WholeNumber(1, 2 ** 31 - 1)
   version?: number;
-}
-
-export class DryRunQuery {
-  @Optional()
-  @OneOf('true', 'false')
-  dryRun?: 'true' | 'false';
 }
 
 export class UpstreamReply {

@@ -3,21 +3,15 @@ import { Runtime } from '#runtime';
 import { type Author, CatalogStore, type StoredUpstream } from '#store';
 import { By } from '../changes/author.js';
 import { Changes } from '../changes/changes.js';
+import { DryRunQuery } from '../http/dry-run.dto.js';
 import { CarriesDocument } from '../http/json-bodies.js';
 import type { Page } from '../http/paging.js';
 import { putHandWrittenTool } from '../tools/hand-written.js';
 import { HandWrittenBody, ToolReply } from '../tools/tool.dto.js';
 import { applyUpstream } from './apply.js';
-import { openCredentials, parameterSettings } from './credentials.js';
+import { openCredentials } from './credentials.js';
 import { type PreparedUpstream, UpstreamPreparer } from './preparer.js';
-import {
-  DryRunQuery,
-  type ImportReply,
-  RollbackBody,
-  UpstreamBody,
-  UpstreamReply,
-  VersionReply,
-} from './upstream.dto.js';
+import { type ImportReply, RollbackBody, UpstreamBody, UpstreamReply, VersionReply } from './upstream.dto.js';
 import { deleteUpstream, requireUpstream } from './upstreams.js';
 
 @Controller('api/gateways/:gateway/upstreams')
@@ -97,12 +91,12 @@ export class UpstreamsController {
     @Param('tool') name: string,
     @Body() body: HandWrittenBody,
   ): Promise<ToolReply> {
-    return this.changes.inGateway(author, gateway, async (editor) => {
-      const upstream = await requireUpstream(editor, source);
-      const rules = upstream.settings;
-      const parameters = parameterSettings(openCredentials(this.runtime.sealer, upstream), rules);
-      return new ToolReply(await putHandWrittenTool(editor, { source, rules, parameters }, name, body));
-    });
+    return this.changes.inGateway(
+      author,
+      gateway,
+      async (editor) =>
+        new ToolReply(await putHandWrittenTool(editor, this.runtime.sealer, source, name, body)),
+    );
   }
 
   private apply(

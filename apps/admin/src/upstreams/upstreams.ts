@@ -1,9 +1,8 @@
 import { NotFoundException } from '@nestjs/common';
-import type { GatewayEditor, GatewayView, StoredUpstream } from '#store';
+import { type GatewayEditor, type GatewayView, namesOf, type StoredUpstream } from '#store';
 import { removeDemoRoles } from '../demo/roles.js';
 import { replaceInGroups } from '../groups/groups.js';
 import { revokeKey } from '../keys/keys.js';
-import { namesOf } from '../tools/names.js';
 
 export function unknownUpstream(name: string): NotFoundException {
   return new NotFoundException(`There is no upstream "${name}".`);

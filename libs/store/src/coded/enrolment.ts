@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import type { ToolDefinition } from '#contract';
+import { blankTool } from '../catalog/blank-tool.js';
 import type { StoredTool } from '../catalog/entities/index.js';
 import type { Draft, GatewayEditor } from '../catalog/gateway-editor.js';
-
-/** A pool or a tool whose name is another's. The message is for whoever started the worker. */
-export class NameTaken extends Error {}
+import { freeName, holderOf, NameTaken } from '../catalog/tool-names.js';
 
 export interface Pool {
   gateway: string;
@@ -36,8 +34,8 @@ export async function enrol(
       tools.push(former);
       continue;
     }
-    const name = former?.name ?? (await freeName(editor, pool, definition.name, former?.id));
-    const tool = { ...(former ?? blankTool(pool.name)), name, definition, retired: false };
+    const name = former?.name ?? (await nameFor(editor, pool, definition.name, former?.id));
+    const tool = { ...(former ?? blankTool(pool.name, definition)), name, definition, retired: false };
     await editor.saveTools([tool]);
     await editor.record('tool.register', name, { pool: pool.name });
     tools.push(tool);
@@ -45,49 +43,15 @@ export async function enrol(
   return tools;
 }
 
-/** A name that a tool no longer uses is free, unless a group would pass its permission on. */
-async function freeName(
+/** The demo steps aside, since it must start whatever the catalog holds. */
+async function nameFor(
   editor: GatewayEditor,
   pool: Pool,
   name: string,
   claimantId?: string,
 ): Promise<string> {
-  const holder = (await editor.toolNames()).find(
-    (tool) => tool.id !== claimantId && (tool.name === name || tool.formerNames.includes(name)),
-  );
-  if (!holder) return name;
-  if (pool.demo) return freeName(editor, pool, `${pool.name}_${name}`, claimantId);
-
-  if (holder.name === name && !holder.retired) {
-    throw new NameTaken(
-      `"${holder.source}" already has a tool named "${name}". Rename one of the two, or delete that one.`,
-    );
-  }
-  const groups = (await editor.groups()).filter(({ tools }) => tools.includes(name));
-  if (groups.length > 0) {
-    throw new NameTaken(
-      `"${name}" was the name of a tool of "${holder.source}", whose permission would pass to this one. ` +
-        `First remove it from these groups: ${groups.map((group) => group.name).join(', ')}.`,
-    );
-  }
-
-  const tool = await editor.toolById(holder.id);
-  if (tool.name === name) tool.name = null;
-  tool.formerNames = tool.formerNames.filter((former) => former !== name);
-  await editor.saveTools([tool]);
+  if (pool.demo && (await holderOf(editor, name, claimantId)))
+    return nameFor(editor, pool, `${pool.name}_${name}`, claimantId);
+  await freeName(editor, name, claimantId);
   return name;
-}
-
-function blankTool(source: string): Omit<Draft<StoredTool>, 'name' | 'definition' | 'retired'> {
-  return {
-    id: randomUUID(),
-    source,
-    handWritten: null,
-    formerNames: [],
-    operation: null,
-    unabridged: null,
-    rules: {},
-    holds: [],
-    notes: [],
-  };
 }

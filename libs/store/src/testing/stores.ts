@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Runtime, Settings } from '#runtime';
 import { createDatabase, scratchFolder } from '../../../../test/harness/index.js';
+import { blankTool } from '../catalog/blank-tool.js';
 import { Database, type Draft, type StoredKey, type StoredTool, type StoredUpstream } from '../index.js';
 
 export const STORES = ['PGlite', 'PostgreSQL'] as const;
@@ -46,19 +47,11 @@ export function upstreamRow(fields: Partial<StoredUpstream> = {}): Draft<StoredU
 }
 
 export function toolRow(name: string, fields: Partial<StoredTool> = {}): Draft<StoredTool> {
+  const inputSchema = { type: 'object' as const, properties: {} };
   return {
-    id: randomUUID(),
-    source: 'orders',
-    handWritten: null,
+    ...blankTool('orders', { name, description: name, inputSchema, readOnly: true }),
     name,
-    formerNames: [],
-    retired: false,
-    definition: { name, description: name, inputSchema: { type: 'object', properties: {} }, readOnly: true },
     operation: { method: 'GET', path: `/${name}`, parameters: [], produces: [] },
-    unabridged: null,
-    rules: {},
-    holds: [],
-    notes: [],
     ...fields,
   };
 }

@@ -1,0 +1,7 @@
+import { OneOf, Optional } from './fields.js';
+
+export class DryRunQuery {
+  @Optional()
+  @OneOf('true', 'false')
+  dryRun?: 'true' | 'false';
+}
