@@ -1,24 +1,21 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
 import {
   failureOf,
   type Key,
+  openStream,
   ORDERS_API,
   requestMcp,
-  type Stack,
-  startStack,
-  startUpstream,
   textOf,
   TRANSPORTS,
   until,
-  type Upstream,
 } from '../harness/index.js';
-import { openStream } from '../harness/peers/open-stream.js';
 
 const EDGES = [0, 1];
 const ORDER = { orderId: 'A1' };
 
-let stack: Stack;
-let upstream: Upstream;
+const stack = stackForSuite({ edges: 2 });
+const upstream = upstreamForSuite();
 
 /** Each test has a gateway of its own. */
 async function open(gateway: string, settings: object = {}) {
@@ -50,13 +47,9 @@ const withSecret = (key: Key, secret: string): Key => ({ ...key, headers: { 'x-a
 const statusesOf = (key: Key) =>
   Promise.all(EDGES.map(async (edge) => (await call(key, 'getOrder', ORDER, { edge })).status));
 const streamOf = ({ gateway, headers }: Key, edge: number, sse = true) =>
-  openStream(stack.mcpUrl({ gateway, edge, sse }), headers);
+  openStream(stack.mcpUrl({ gateway, edge, sse }), { headers });
 
-beforeAll(async () => {
-  [upstream, stack] = await Promise.all([startUpstream(), startStack({ edges: 2 })]);
-});
 beforeEach(() => upstream.reset());
-afterAll(() => Promise.all([stack.stop(), upstream.close()]));
 
 describe('on two edges', () => {
   it('does not run a queued call after its key is revoked, its tool is switched off or its guard changes', async () => {
@@ -123,9 +116,9 @@ describe('on two edges', () => {
     expect(streams.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
 
     await stack.admin.delete(`${shop.path}/keys/${key.id}`);
-    await until('the streams to end', () => streams.every(({ ended }) => ended));
+    await until('the streams to end', () => streams.every(({ finished }) => finished));
     expect(await statusesOf(key)).toEqual([401, 401]);
-    expect(kept.ended).toBe(false);
+    expect(kept.finished).toBe(false);
   });
 
   it('rotates a key with an overlap, under one owner, and notes its last use', async () => {
@@ -147,7 +140,7 @@ describe('on two edges', () => {
 
     const stream = await streamOf(second, 1);
     const third = await rotate(1);
-    await until('the overlap to end the stream', () => stream.ended);
+    await until('the overlap to end the stream', () => stream.finished);
     expect(await Promise.all([first, second, third].map(statusesOf))).toEqual([
       [401, 401],
       [401, 401],

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { stackForTest } from '../harness/hooks.js';
 import {
   Command,
   createDatabase,
@@ -12,18 +13,11 @@ import {
   sendHttp,
   type Stack,
   startProxy,
-  startStack,
   startUpstream,
   until,
 } from '../harness/index.js';
 
 const G = '/gateways/default';
-
-async function start(...options: Parameters<typeof startStack>): Promise<Stack> {
-  const stack = await startStack(...options);
-  onTestFinished(() => stack.stop());
-  return stack;
-}
 
 async function namesIn(stack: Stack, path: string): Promise<string[]> {
   return (await stack.admin.get(G + path)).items.map(({ name }: any) => name);
@@ -39,14 +33,14 @@ it('survives a kill during its very first start, and another after an acknowledg
   await until('half a database', () => existsSync(join(env.TOOLGATE_DATA_DIR, 'postgres.new', 'base')));
   await first.kill();
 
-  const stack = await start({ mode: 'embedded', env });
+  const stack = await stackForTest({ mode: 'embedded', env });
   await stack.admin.post(`${G}/keys`, { name: 'acknowledged', groups: [] });
   await stack.replaceEdge('SIGKILL');
   expect(await namesIn(stack, '/keys')).toEqual(['acknowledged']);
 });
 
 it("gives the demo's names up to an import, and leaves nothing of it after a crash", async () => {
-  const stack = await start({ mode: 'embedded', args: ['--demo'] });
+  const stack = await stackForTest({ mode: 'embedded', args: ['--demo'] });
   const demoKey = await until('the demo key', () => /tg_[\w-]{43}/.exec(stack.output)?.[0]);
   const demoRequest = () =>
     requestMcp(stack.mcpUrl(), 'tools/list', {}, { authorization: `Bearer ${demoKey}` });
@@ -67,7 +61,7 @@ it("gives the demo's names up to an import, and leaves nothing of it after a cra
 });
 
 it("adds the demo beside a user's upstream of the same name, and removes it on a clean stop", async () => {
-  const stack = await start({ mode: 'distributed', edges: 0, workers: 0 });
+  const stack = await stackForTest({ mode: 'distributed', edges: 0, workers: 0 });
   await stack.importApi('demo', ORDERS_API, { baseUrl: stack.admin.url });
 
   const env = { TOOLGATE_ADMIN_PORT: String(await freePort()) };
@@ -81,7 +75,7 @@ it("adds the demo beside a user's upstream of the same name, and removes it on a
 });
 
 it('rotates the encryption key, and calls still carry their credentials', async () => {
-  const [stack, upstream] = await Promise.all([start({ mode: 'embedded' }), startUpstream()]);
+  const [stack, upstream] = await Promise.all([stackForTest({ mode: 'embedded' }), startUpstream()]);
   onTestFinished(() => upstream.close());
   await stack.importApi('orders', ORDERS_API, {
     baseUrl: upstream.url,
@@ -104,7 +98,7 @@ it('rotates the encryption key, and calls still carry their credentials', async 
 it('answers 503 and is not ready while the database is away, then recovers', async () => {
   const proxy = await startProxy((await createDatabase()).url);
   onTestFinished(() => proxy.close());
-  const stack = await start({ edges: 0, workers: 0, env: { DATABASE_URL: proxy.url } });
+  const stack = await stackForTest({ edges: 0, workers: 0, env: { DATABASE_URL: proxy.url } });
   const readiness = async () => (await sendHttp(`${stack.admin.url}/readyz`)).status;
 
   proxy.cut();

@@ -1,14 +1,10 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { ORDERS_API, type Stack, startStack, startUpstream, type Upstream } from '../harness/index.js';
+import { expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
+import { ORDERS_API } from '../harness/index.js';
 import { AdminClient } from '../harness/product/admin-client.js';
 
-let stack: Stack;
-let upstream: Upstream;
-
-beforeAll(async () => {
-  [stack, upstream] = await Promise.all([startStack({ mode: 'distributed' }), startUpstream()]);
-});
-afterAll(() => Promise.all([stack.stop(), upstream.close()]));
+const stack = stackForSuite();
+const upstream = upstreamForSuite();
 
 async function issue(name: string, role: string, terms = {}) {
   const issued = await stack.admin.post('/tokens', { name, role, ...terms });

@@ -1,21 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import {
-  MODES,
-  ORDERS_API,
-  requestMcp,
-  sendHttp,
-  type Stack,
-  startStack,
-  startUpstream,
-  until,
-  type Upstream,
-} from '../harness/index.js';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
+import { MODES, ORDERS_API, requestMcp, sendHttp, until } from '../harness/index.js';
 
 const G = '/gateways/default';
 
 describe.each(MODES)('the admin API, %s', (mode) => {
-  let stack: Stack;
-  let upstream: Upstream;
+  const stack = stackForSuite({ mode });
+  const upstream = upstreamForSuite();
 
   const send = (method: string, path: string, body: unknown, headers = {}) =>
     sendHttp(`${stack.admin.url}/api${path}`, {
@@ -37,10 +28,8 @@ describe.each(MODES)('the admin API, %s', (mode) => {
   }
 
   beforeAll(async () => {
-    [stack, upstream] = await Promise.all([startStack({ mode }), startUpstream()]);
     await stack.importApi('orders', ORDERS_API, { baseUrl: upstream.url });
   });
-  afterAll(() => Promise.all([stack.stop(), upstream.close()]));
 
   it.each([
     [{ authorization: '' }, 401, 'Send the admin token'],
@@ -54,6 +43,8 @@ describe.each(MODES)('the admin API, %s', (mode) => {
   });
 
   it.each<[string, unknown, number, string]>([
+    ['PUT /gateways/a', Buffer.from('{"name": "café"}', 'latin1'), 400, 'not UTF-8 text'],
+    ['PUT /gateways/a', Buffer.from('\ufeff{"name": "x"}', 'utf16le'), 400, 'not UTF-8 text'],
     ['PUT /gateways/a', '{"name": "x" oops}', 400, 'not valid JSON at position 13'],
     ['PUT /gateways/a', [], 400, 'The body must be an object'],
     ['PUT /gateways/a', { nmae: 'x' }, 400, 'Unknown field "nmae". The fields are: name,'],
@@ -94,7 +85,7 @@ describe.each(MODES)('the admin API, %s', (mode) => {
     [`PATCH ${G}/tools/getOrder`, { when: 'caller.' }, 400, 'when: `caller.` is not valid CEL'],
     [`PATCH ${G}/tools/getOrder`, { trim: 'nobody' }, 400, 'trim: `nobody` cannot work'],
     [`PATCH ${G}/tools/getOrder`, { inject: { user: 'caller.id' } }, 400, 'no argument "user"'],
-    [`PATCH ${G}/tools/getOrder`, { name: 'refund' }, 409, 'already named "refund"'],
+    [`PATCH ${G}/tools/getOrder`, { name: 'refund' }, 409, 'already has a tool named "refund"'],
     [`PATCH ${G}/tools/getOrder`, { name: 'getResult' }, 409, 'built-in tool'],
     [`PUT ${G}/upstreams/u`, {}, 400, 'Give a document'],
     [`PUT ${G}/upstreams/u`, { document: ORDERS_API }, 400, 'document must be the text'],
@@ -113,6 +104,11 @@ describe.each(MODES)('the admin API, %s', (mode) => {
   it('refuses a document of over 64 MiB', async () => {
     const reply = await send('PUT', `${G}/upstreams/big`, { document: 'x'.repeat(64 * 2 ** 20 + 1) });
     expect(reply).toMatchObject({ status: 400, json: { message: expect.stringContaining('64 MiB') } });
+  });
+
+  it('reads a body that was saved with a byte order mark', async () => {
+    const reply = await send('PUT', G, '\ufeff{"description": "café"}\r\n');
+    expect(reply).toMatchObject({ status: 200, json: { description: 'café' } });
   });
 
   it('keeps gateways apart, and deletes one with all that it holds', async () => {

@@ -1,17 +1,13 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { ORDERS_API, type Stack, startStack } from '../harness/index.js';
+import { expect, it } from 'vitest';
+import { stackForSuite } from '../harness/hooks.js';
+import { ORDERS_API } from '../harness/index.js';
 
 /** Nothing is called in these tests. */
 const ORDERS = { document: JSON.stringify(ORDERS_API), baseUrl: 'http://orders.invalid' };
 
-let stack: Stack;
+const stack = stackForSuite({ edges: 0, workers: 0 });
 let gateways = 0;
-
-beforeAll(async () => {
-  stack = await startStack({ edges: 0, workers: 0 });
-});
-afterAll(() => stack.stop());
 
 function newGateway() {
   const id = `g${++gateways}`;

@@ -1,17 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import {
-  type Agent,
-  failureOf,
-  type Key,
-  type Stack,
-  startStack,
-  startUpstream,
-  textOf,
-  type Transport,
-  TRANSPORTS,
-  type Upstream,
-} from '../harness/index.js';
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
+import { type Agent, failureOf, type Key, textOf, type Transport, TRANSPORTS } from '../harness/index.js';
 
 const CASES: any[] = JSON.parse(readFileSync(new URL('../fixtures/cases.json', import.meta.url), 'utf8'));
 const [ID, AMOUNT] = ['9223372036854775807', '12345678901234567890.123456789'];
@@ -40,8 +30,8 @@ const LEDGER = {
   },
 };
 
-let stack: Stack;
-let upstream: Upstream;
+const stack = stackForSuite();
+const upstream = upstreamForSuite();
 let key: Key;
 let agent: Agent;
 let listed: any[];
@@ -62,7 +52,6 @@ const sorted = (pairs: Iterable<string[]>) =>
   [...pairs].toSorted(([left], [right]) => left!.localeCompare(right!));
 
 beforeAll(async () => {
-  [stack, upstream] = await Promise.all([startStack(), startUpstream()]);
   await stack.importApi('ledger', LEDGER, { baseUrl: upstream.url });
   for (const { id, spec, baseUrlPath = '' } of CASES) {
     const { tools } = await stack.importApi(id, spec, { baseUrl: upstream.url + baseUrlPath });
@@ -72,7 +61,6 @@ beforeAll(async () => {
   agent = await connect('http-2026');
   listed = await agent.listTools();
 });
-afterAll(() => Promise.all([stack.stop(), upstream.close()]));
 beforeEach(() => upstream.reset());
 
 describe('an imported operation', () => {

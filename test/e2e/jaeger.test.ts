@@ -1,12 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
-import {
-  MissingSoftware,
-  newTrace,
-  ORDERS_API,
-  startJaeger,
-  startStack,
-  startUpstream,
-} from '../harness/index.js';
+import { stackForTest } from '../harness/hooks.js';
+import { MissingSoftware, newTrace, ORDERS_API, startJaeger, startUpstream } from '../harness/index.js';
 
 const SPANS_OF_A_CALL = 4;
 
@@ -18,8 +12,7 @@ it('shows a call in Jaeger as one trace, from the agent through edge, queue and 
   onTestFinished(() => jaeger.close());
   const upstream = await startUpstream();
   onTestFinished(() => upstream.close());
-  const stack = await startStack({ env: jaeger.env });
-  onTestFinished(() => stack.stop());
+  const stack = await stackForTest({ env: jaeger.env });
   await stack.importApi('orders', ORDERS_API, { baseUrl: upstream.url });
   const agent = await stack.connect(await stack.createKey());
   const { traceId, spanId, traceparent } = newTrace();

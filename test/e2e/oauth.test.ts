@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
   failureOf,
   freePort,
+  openStream,
   ORDERS_API,
   requestMcp,
   sendHttp,
@@ -20,7 +21,6 @@ import {
   REDIRECT_URL,
   startIdentityProvider,
 } from '../harness/peers/identity-provider.js';
-import { openStream } from '../harness/peers/open-stream.js';
 import { CLIENT_INFO } from '../harness/peers/raw-http.js';
 
 let stack: Stack;
@@ -253,10 +253,10 @@ describe('tokens', () => {
   it('closes a stream when its token expires', async () => {
     const stream = await until('a stream', async () => {
       const token = await tokenFor('shop', { exp: Math.floor(Date.now() / 1000) + 2 });
-      const opened = await openStream(`${addressOf('shop')}/sse`, bearer(token));
+      const opened = await openStream(`${addressOf('shop')}/sse`, { headers: bearer(token) });
       return opened.status === 200 && opened;
     });
-    await until('the stream to end', () => stream.ended);
+    await until('the stream to end', () => stream.finished);
     expect(stream.text).toContain('event: endpoint');
   });
 });
@@ -284,12 +284,14 @@ describe('settings', () => {
 
   it('tells a connected agent of a new mapping, and closes its stream once tokens are no longer taken', async () => {
     await openGateway('changing');
-    const stream = await openStream(`${addressOf('changing')}/sse`, bearer(await tokenFor('changing')));
+    const stream = await openStream(`${addressOf('changing')}/sse`, {
+      headers: bearer(await tokenFor('changing')),
+    });
     await configure('changing', settings({ groups: { '*': 'true' } }));
     await until('the notice', () => stream.text.includes('tools/list_changed'));
-    expect(stream.ended).toBe(false);
+    expect(stream.finished).toBe(false);
     await configure('changing', null);
-    await until('the stream to end', () => stream.ended);
+    await until('the stream to end', () => stream.finished);
   });
 
   it('does not run a queued call after the settings change', async () => {

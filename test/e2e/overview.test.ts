@@ -1,20 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import {
-  type Agent,
-  MODES,
-  ORDERS_API,
-  type Stack,
-  startStack,
-  startUpstream,
-  until,
-  type Upstream,
-} from '../harness/index.js';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { stackForSuite, stackForTest, upstreamForSuite } from '../harness/hooks.js';
+import { type Agent, MODES, ORDERS_API, until } from '../harness/index.js';
 
 const GATEWAY = '/gateways/default';
 
 describe.each(MODES)('what an operator sees of calls, %s', (mode) => {
-  let stack: Stack;
-  let upstream: Upstream;
+  const stack = stackForSuite({ mode, env: { TOOLGATE_JAEGER_URL: 'http://127.0.0.1:16686/' } });
+  const upstream = upstreamForSuite();
   let agent: Agent;
   const getOrder = (orderId: string) => agent.callTool({ name: 'getOrder', arguments: { orderId } });
   const calls = (query: string) => stack.admin.get(`${GATEWAY}/calls?${query}`);
@@ -25,8 +17,6 @@ describe.each(MODES)('what an operator sees of calls, %s', (mode) => {
     });
 
   beforeAll(async () => {
-    const env = { TOOLGATE_JAEGER_URL: 'http://127.0.0.1:16686/' };
-    [stack, upstream] = await Promise.all([startStack({ mode, env }), startUpstream()]);
     upstream.on('GET /orders/missing', () => ({ status: 404 }));
     upstream.on('GET /orders/broken', () => ({ status: 500 }));
     await stack.importApi('orders', ORDERS_API, { baseUrl: upstream.url, maxConcurrency: 2 });
@@ -36,7 +26,6 @@ describe.each(MODES)('what an operator sees of calls, %s', (mode) => {
     for (const orderId of ['A1', 'A2', 'A3', 'A4', 'missing', 'broken']) await getOrder(orderId);
     await until('the audit', async () => (await calls('')).items.length === 7);
   });
-  afterAll(() => Promise.all([stack.stop(), upstream.close()]));
 
   it.each(['15m', '1h', '24h', '7d'])("tells a service's errors from a caller's, over %s", async (range) => {
     const { total, series, upstreams } = await overviewWhen((seen) => seen.total.calls === 7, range);
@@ -98,8 +87,7 @@ describe.each(MODES)('what an operator sees of calls, %s', (mode) => {
 });
 
 it('counts a process as a worker of every pool whose tools it has', async () => {
-  const stack = await startStack({ mode: 'embedded', args: ['--demo'] });
-  onTestFinished(() => stack.stop());
+  const stack = await stackForTest({ mode: 'embedded', args: ['--demo'] });
 
   expect((await stack.admin.get(`${GATEWAY}/overview`)).pools).toMatchObject([
     { name: 'demo', workers: 1 },

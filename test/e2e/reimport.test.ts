@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { type Stack, startStack, startUpstream, textOf, type Upstream } from '../harness/index.js';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
+import { textOf } from '../harness/index.js';
 
 /** From lines such as `GET /users listUsers userId header:X-Tenant`. */
 function api(...operations: string[]): string {
@@ -16,9 +17,9 @@ function api(...operations: string[]): string {
   return JSON.stringify({ openapi: '3.0.3', info: { title: 'Shop' }, servers: [{ url: '/v1' }], paths });
 }
 
-let stack: Stack;
-let upstream: Upstream;
-let other: Upstream;
+const stack = stackForSuite({ mode: 'embedded' });
+const upstream = upstreamForSuite();
+const other = upstreamForSuite();
 let gateway: string;
 let G: string;
 let gateways = 0;
@@ -35,14 +36,6 @@ const argumentsOf = async (name: string) =>
     (await (await agentWith('*')).listTools()).find((tool) => tool.name === name).inputSchema.properties,
   );
 
-beforeAll(async () => {
-  [stack, upstream, other] = await Promise.all([
-    startStack({ mode: 'embedded' }),
-    startUpstream(),
-    startUpstream(),
-  ]);
-});
-afterAll(() => Promise.all([stack.stop(), upstream.close(), other.close()]));
 beforeEach(async () => {
   gateway = `tenant-${++gateways}`;
   G = `/gateways/${gateway}`;

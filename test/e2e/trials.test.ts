@@ -1,25 +1,16 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import {
-  MODES,
-  ORDERS_API,
-  sendHttp,
-  type Stack,
-  startStack,
-  startUpstream,
-  until,
-  type Upstream,
-} from '../harness/index.js';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
+import { MODES, ORDERS_API, sendHttp, until } from '../harness/index.js';
 
 const GATEWAY = '/gateways/default';
 
 describe.each(MODES)('trying a tool, %s', (mode) => {
-  let stack: Stack;
-  let upstream: Upstream;
+  const stack = stackForSuite({ mode });
+  const upstream = upstreamForSuite();
   const trial = (tool: string, body: object, query = '') =>
     stack.admin.post(`${GATEWAY}/tools/${tool}/try${query}`, body);
 
   beforeAll(async () => {
-    [stack, upstream] = await Promise.all([startStack({ mode }), startUpstream()]);
     await stack.importApi('orders', ORDERS_API, {
       baseUrl: `${upstream.url}/v1`,
       secretHeaders: { 'X-Token': 'header-secret-value' },
@@ -28,7 +19,6 @@ describe.each(MODES)('trying a tool, %s', (mode) => {
       injectHeaders: { 'X-Call': 'callId' },
     });
   });
-  afterAll(() => Promise.all([stack.stop(), upstream.close()]));
 
   it('shows the request that the service received, but for its secrets', async () => {
     const reply = await trial('refund', { arguments: { orderId: 'A17', reason: 'zerbrochen ü' } });

@@ -15,6 +15,8 @@
  *     await stack.settle();                          // every edge has seen that change
  *     await stack.stop();
  *
+ * `hooks.ts` ties a stack or an upstream to a suite or a test, so that nothing has to stop it by hand.
+ *
  * One PostgreSQL and one RabbitMQ serve a whole run. A stack takes an empty share of each, as can a test:
  *
  *     const database = await createDatabase(); // url, query(sql, values), drop()

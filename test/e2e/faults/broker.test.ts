@@ -5,11 +5,13 @@ import {
   type RabbitMq,
   sendHttp,
   type Stack,
+  startProxy,
+  startRabbitMq,
+  startStack,
   type TcpProxy,
   textOf,
   until,
 } from '../../harness/index.js';
-import { startProxy, startRabbitMq, startStack } from '../../harness/index.js';
 import { mishapsDuring, openShop, OVERLOADED, READ, WRITE } from './shop.js';
 
 let broker: RabbitMq;

@@ -1,6 +1,15 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { failureOf, type Postgres, type Stack, type TcpProxy, textOf, until } from '../../harness/index.js';
-import { startPostgres, startProxy, startStack } from '../../harness/index.js';
+import {
+  failureOf,
+  type Postgres,
+  type Stack,
+  startPostgres,
+  startProxy,
+  startStack,
+  type TcpProxy,
+  textOf,
+  until,
+} from '../../harness/index.js';
 import { idOf, NOT_STARTED, openShop, orders, READ, type Shop, UNKNOWN, WRITE } from './shop.js';
 
 let postgres: Postgres;

@@ -1,10 +1,10 @@
-import { expect, it, onTestFinished } from 'vitest';
-import { failureOf, startStack, textOf } from '../../harness/index.js';
+import { expect, it } from 'vitest';
+import { stackForTest } from '../../harness/hooks.js';
+import { failureOf, textOf } from '../../harness/index.js';
 import { idOf, openShop, UNKNOWN, WRITE } from './shop.js';
 
 it('an embedded install that is killed mid-write repeats nothing and loses no accepted call', async () => {
-  const stack = await startStack({ mode: 'embedded' });
-  onTestFinished(() => stack.stop());
+  const stack = await stackForTest({ mode: 'embedded' });
   const shop = await openShop(stack);
   const long = await openShop(stack, { paused: true }, { longRunning: true });
   const guarded = await openShop(stack, {}, { approval: true });

@@ -1,10 +1,9 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { failureOf, type Stack, startStack, textOf, until } from '../../harness/index.js';
+import { describe, expect, it } from 'vitest';
+import { stackForSuite } from '../../harness/hooks.js';
+import { failureOf, textOf, until } from '../../harness/index.js';
 import { idOf, NOT_STARTED, openShop, orders, READ, UNKNOWN, WRITE } from './shop.js';
 
-let stack: Stack;
-beforeAll(async () => void (stack = await startStack({ edges: 2 })));
-afterAll(() => stack?.stop());
+const stack = stackForSuite({ edges: 2 });
 
 const headers = { 'idempotency-key': 'refund-1' };
 

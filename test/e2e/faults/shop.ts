@@ -5,10 +5,12 @@ import {
   ORDERS_API,
   postMcp,
   type Stack,
+  startUpstream,
   STATELESS_META,
   statelessHeaders,
+  until,
+  type Upstream,
 } from '../../harness/index.js';
-import { startUpstream, until, type Upstream } from '../../harness/index.js';
 
 export const READ = 'GET /orders/{orderId}';
 export const WRITE = 'POST /refunds';

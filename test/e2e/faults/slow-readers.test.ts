@@ -1,14 +1,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { type Stack, startStack, textOf, until } from '../../harness/index.js';
+import { expect, it, onTestFinished } from 'vitest';
+import { stackForSuite } from '../../harness/hooks.js';
+import { textOf, until } from '../../harness/index.js';
 import { openShop, READ, type Shop } from './shop.js';
 
 const RESULT = 'x'.repeat(1_000_000);
 
-let stack: Stack;
-beforeAll(async () => void (stack = await startStack()));
-afterAll(() => stack?.stop());
+const stack = stackForSuite();
 
 const cutOff = () => stack.edges[0]!.logs.filter(({ msg }) => msg.startsWith('Cut off')).length;
 

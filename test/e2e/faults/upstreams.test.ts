@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { failureOf, freePort, type Stack, startStack, textOf, until } from '../../harness/index.js';
+import { describe, expect, it } from 'vitest';
+import { stackForSuite } from '../../harness/hooks.js';
+import { failureOf, freePort, textOf, until } from '../../harness/index.js';
 import { idOf, NOT_STARTED, openShop, orders, OVERLOADED, READ, WRITE } from './shop.js';
 
-let stack: Stack;
-beforeAll(async () => void (stack = await startStack({ edges: 2, workers: 2 })));
-afterAll(() => stack?.stop());
+const stack = stackForSuite({ edges: 2, workers: 2 });
 
 describe('an upstream that', () => {
   it('resets has a read retried, and never a write', async () => {

@@ -6,6 +6,8 @@ import type { HttpRequest } from './raw-http.js';
 /** An event stream that is read as it arrives. */
 export class RawStream {
   text = '';
+  /** Whether the server has finished it in good order, and not by breaking off. */
+  finished = false;
   readonly ended: Promise<void>;
 
   constructor(
@@ -37,6 +39,7 @@ export class RawStream {
   private async read(): Promise<void> {
     const decoder = new TextDecoder();
     for await (const chunk of this.body) this.text += decoder.decode(chunk, { stream: true });
+    this.finished = true;
   }
 }
 
