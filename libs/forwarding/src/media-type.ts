@@ -14,7 +14,7 @@ export const BYTES_TYPE = 'application/octet-stream';
 const UNKNOWN: MediaType = { essence: '', kind: 'unknown' };
 const JSON_TYPE = /[/+]json$/;
 const TEXT_TYPE =
-  /^text\/|[/+-](?:xml|yaml|ndjson|jsonl|json-seq|javascript|csv|toml|sql|graphql|urlencoded)$|amz-json/;
+  /^text\/|[/+-](?:xml|yaml|ndjson|jsonl|jsonlines|json-seq|javascript|csv|toml|sql|graphql|jwt|urlencoded)$|amz-json/;
 
 /** An upstream repeats a handful of values, so each is parsed once. */
 const parsed = new LRUCache<string, MediaType>({ max: 256, memoMethod: parse });

@@ -63,6 +63,13 @@ describe('importing a document', () => {
     ]);
   });
 
+  it.each(['/%2e%2E/a', '/a/..;/b', '/a\\..\\b', '/a%2F..'])(
+    'skips %s, which a server reads as ".."',
+    (path) => {
+      expect(imported(openApi({ [path]: { get: {} } })).skipped[0]?.reason).toContain('leaves the base URL');
+    },
+  );
+
   it('reads what OpenAPI 3.2 adds', () => {
     const content = { 'application/x-www-form-urlencoded': { $ref: '#/components/mediaTypes/Search' } };
     const item = {
@@ -99,7 +106,8 @@ describe('a damaged document', () => {
   const keys =
     `$ref type format items properties required allOf oneOf anyOf enum const default nullable pattern
     minimum multipleOf additionalProperties prefixItems name in schema content style parameters requestBody
-    servers url consumes operationId summary tags encoding __proto__ constructor`.split(/\s+/);
+    servers url consumes itemSchema contentMediaType contentType discriminator mapping propertyName additionalOperations
+    operationId summary tags encoding __proto__ constructor`.split(/\s+/);
   const words = `object array string integer null file binary int64 body formData path query header # #/paths
     #/components/schemas/Menu #/definitions/Order multipart/form-data */* { ( __proto__`.split(/\s+/);
   const { junk } = fc.letrec((tie) => ({
@@ -147,8 +155,11 @@ describe('a damaged document', () => {
         }
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 600 });
-  }, 120_000);
+    fc.assert(property, {
+      seed: Number(process.env.FUZZ_SEED ?? 1),
+      numRuns: Number(process.env.FUZZ_RUNS ?? 600),
+    });
+  }, 600_000);
 });
 
 describe('defining a tool by hand', () => {

@@ -15,6 +15,7 @@ import { withDistinctRoutes } from './operation/identities.js';
 import { nameRoutes } from './operation/names.js';
 import { parameterReadings, type ParameterSettings } from './operation/parameter-readings.js';
 import { buildTool, type ImportedTool } from './operation/tool.js';
+import { switchOffCatchAlls } from './operation/wildcards.js';
 import { budgetFor } from './schema/outline.js';
 import { SchemaReader } from './schema/reader.js';
 
@@ -55,6 +56,7 @@ export function importDocument(text: string, options: ImportOptions = {}): Impor
     }
   }
   const { tools, repeats } = withDistinctRoutes(built);
+  switchOffCatchAlls(tools, document);
   warnOfRepeatedBasePath(document, baseUrl, routes);
 
   const title = prose(objectOf(document.root.info).title, 200);

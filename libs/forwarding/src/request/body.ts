@@ -1,13 +1,12 @@
-import { isJsonObject, stringifyJson } from '#contract';
-import type { BodyField, HttpBody, HttpParameter, Json, JsonObject, Serialization } from '#contract';
+import { stringifyJson } from '#contract';
+import type { HttpBody, HttpParameter, Json, JsonObject } from '#contract';
 import { encodeText, UTF_8 } from '../charset.js';
 import { BYTES_TYPE, mediaTypeOf } from '../media-type.js';
-import { invalidArgument } from '../refusal.js';
-import { escapeIn, escapeReservedQuery } from './escaping.js';
+import { escapeIn } from './escaping.js';
 import { readFile } from './file.js';
+import { fieldsOf, writeForm } from './form.js';
 import { partsOf, writeMultipart } from './multipart.js';
-import { checkSpreadKeys } from './spread-keys.js';
-import { joinPairs, spreadsKeys, textOf, valueOf, writePairs } from './styles.js';
+import { textOf, valueOf } from './styles.js';
 
 export interface Payload {
   contentType: string;
@@ -52,9 +51,15 @@ function jsonEncoder({ mediaType }: HttpBody): Encoder {
   return (value) => ({ contentType: mediaType, content: encodeText(stringifyJson(value), charset) });
 }
 
+/** An array is a sequence of JSON values, one to a line. RFC 7464 opens each with a record separator. */
 function textEncoder({ mediaType }: HttpBody): Encoder {
-  const { charset } = mediaTypeOf(mediaType);
+  const { charset, essence } = mediaTypeOf(mediaType);
+  const opening = essence.endsWith('json-seq') ? '\x1e' : '';
   return (value) => {
+    if (Array.isArray(value)) {
+      const lines = value.map((item) => `${opening}${stringifyJson(item)}\n`);
+      return { contentType: mediaType, content: encodeText(lines.join(''), charset) };
+    }
     const text = textOf(value);
     return {
       contentType: labelled(mediaType, /[\u0080-\uffff]/.test(text)),
@@ -79,11 +84,7 @@ function binaryEncoder({ mediaType, argument = 'body' }: HttpBody): Encoder {
 function formEncoder(body: HttpBody): Encoder {
   const escape = escapeIn(mediaTypeOf(body.mediaType).charset);
   return (value) => {
-    const pairs = fieldsOf(body, value).flatMap(([name, member, field]) => {
-      if (member === null) return [];
-      return writePairs(name, member, styleOf(field), field?.allowReserved ? escapeReservedQuery : escape);
-    });
-    const content = joinPairs(pairs);
+    const content = writeForm(fieldsOf(body, value, 'form'), escape);
     return { contentType: labelled(body.mediaType, /%[89A-F]/.test(content)), content };
   };
 }
@@ -93,30 +94,8 @@ function multipartEncoder(body: HttpBody): Encoder {
   return (value) =>
     writeMultipart(
       essence,
-      fieldsOf(body, value).flatMap((field) => partsOf(...field)),
+      fieldsOf(body, value, 'multipart').flatMap((field) => partsOf(...field)),
     );
-}
-
-function fieldsOf(body: HttpBody, value: Json): [string, Json, BodyField | undefined][] {
-  if (!isJsonObject(value))
-    throw invalidArgument(body.argument ?? 'body', 'must be an object of form fields');
-  const { fields = {} } = body;
-  return Object.entries(value).map(([name, member]) => {
-    const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
-    const styled = body.encoding === 'form' || field?.style !== undefined || field?.explode !== undefined;
-    if (styled && !field?.file && spreadsKeys(member, styleOf(field))) {
-      checkSpreadKeys(
-        name,
-        member,
-        Object.keys(value).filter((other) => other !== name),
-      );
-    }
-    return [name, member, field];
-  });
-}
-
-function styleOf({ style = 'form', explode = true, mediaType, itemStyle }: BodyField = {}): Serialization {
-  return { style, explode, mediaType, itemStyle };
 }
 
 /** A servlet container reads a body as ISO-8859-1 unless it is told otherwise. */

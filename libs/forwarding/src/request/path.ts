@@ -1,21 +1,24 @@
 import type { HttpParameter, JsonObject } from '#contract';
 import { invalidArgument, Refusal } from '../refusal.js';
 import { escapeComponent, escapeLiteral, escapeReservedPath } from './escaping.js';
-import { valueOf, writeText } from './styles.js';
+import { textOf, valueOf, writeText } from './styles.js';
 
 type Writer = (values: JsonObject) => string;
 
 /** `.` or `..` between separators, which a proxy or a servlet container may find after unescaping. */
-const DOT_SEGMENT = /(?:^|%2F|%5C)\.\.?(?:$|;|%2F|%5C|%3B)/i;
+const DOT_SEGMENT = /(?:^|%2F|%5C)(?:\.|%2E){1,2}(?:$|;|%2F|%5C|%3B)/i;
 
-/** Fills a template in such a way that the result has the template's segments and no others. */
+/** Fills a template in such a way that the result has the template's segments, and others only for `{*name}`. */
 export function compilePath(template: string, parameters: HttpParameter[]): Writer {
   const segments = template.replace(/^\//, '').split('/');
-  const writers = segments.map((segment) => compileSegment(segment, parameters));
+  const writers = segments.map((segment) => {
+    const spanning = parameters.find(({ name }) => segment === `{*${name}}`);
+    return spanning ? compileSpan(spanning) : compileSegment(segment, parameters);
+  });
   return (values) => {
     let path = '';
-    for (const write of writers) path += `/${write(values)}`;
-    return path;
+    for (const write of writers) path += write(values);
+    return path || '/';
   };
 }
 
@@ -33,17 +36,30 @@ export function compileTemplate(template: string, parameters: HttpParameter[]): 
   };
 }
 
+/** The segment with the slash before it. */
 function compileSegment(segment: string, parameters: HttpParameter[]): Writer {
   const write = compileTemplate(segment, parameters);
   const parameter = parameters.find(({ name }) => segment.includes(`{${name}}`));
-  if (!parameter) return write;
+  if (parameter) return (values) => `/${checked(write(values), parameter)}`;
+  return (values) => `/${write(values)}`;
+}
 
+/** Any number of segments, each with the slash before it. Spring's own value for them starts with a slash. */
+function compileSpan(parameter: HttpParameter): Writer {
   return (values) => {
-    const text = write(values);
-    if (DOT_SEGMENT.test(text))
-      throw invalidArgument(parameter.argument, 'may not have "." or ".." as a path segment');
-    return text;
+    const value = valueOf(values, parameter.argument) ?? null;
+    const text = (Array.isArray(value) ? value.map(textOf).join('/') : textOf(value)).replace(/^\//, '');
+    if (/^\/|\/\//.test(text))
+      throw invalidArgument(parameter.argument, 'may not have an empty path segment');
+    const segments = text === '' ? [] : text.split('/');
+    return segments.map((segment) => `/${checked(escapeComponent(segment), parameter)}`).join('');
   };
+}
+
+function checked(segment: string, { argument }: HttpParameter): string {
+  if (DOT_SEGMENT.test(segment))
+    throw invalidArgument(argument, 'may not have "." or ".." as a path segment');
+  return segment;
 }
 
 function compilePlaceholder(name: string, parameters: HttpParameter[]): Writer {

@@ -2,8 +2,8 @@ import { isJsonObject } from '#contract';
 import type { HttpParameter, Json, JsonObject } from '#contract';
 import type { Grant } from '../credentials/grant.js';
 import { mediaTypeOf } from '../media-type.js';
-import { invalidArgument } from '../refusal.js';
 import { escapeComponent, escapeReservedQuery } from './escaping.js';
+import { fieldsOf, writeForm } from './form.js';
 import { compileTemplate } from './path.js';
 import { checkSpreadKeys, givenNames } from './spread-keys.js';
 import { joinPairs, spreadsKeys, textIn, valueOf, writePairs } from './styles.js';
@@ -60,6 +60,10 @@ export class QueryWriter {
           ...grant.queryNames,
         ];
         checkSpreadKeys(parameter.argument, value, taken);
+        // A field of a whole form may spread its own keys in turn.
+        for (const member of isWholeForm(parameter) ? Object.values(value) : []) {
+          if (isJsonObject(member)) checkSpreadKeys(parameter.argument, member, taken);
+        }
       }
       query = append(query, writeParameter(parameter, value));
     }
@@ -76,13 +80,12 @@ function isWholeForm({ in: location, mediaType }: HttpParameter): boolean {
 }
 
 function writeParameter(parameter: HttpParameter, value: Json): string {
-  const { name, argument, mediaType = '', allowReserved } = parameter;
+  const { name, mediaType = '', allowReserved } = parameter;
   if (parameter.in === 'query') {
     return joinPairs(
       writePairs(name, value, parameter, allowReserved ? escapeReservedQuery : escapeComponent),
     );
   }
   if (!isWholeForm(parameter)) return escapeComponent(textIn(mediaType, value));
-  if (!isJsonObject(value)) throw invalidArgument(argument, 'must be an object of query parameters');
-  return joinPairs(writePairs(name, value, { style: 'form', explode: true }, escapeComponent));
+  return writeForm(fieldsOf(parameter, value, 'form'), escapeComponent);
 }

@@ -23,14 +23,20 @@ export class AddressMask {
     return text.replace(this.pattern, HIDDEN);
   }
 
-  /** A `Location` without its host, which is often the upstream under another name. */
+  /** A `Location` without its host. The query of another host is left out too, since it may sign a user in. */
   describeLocation(location: string): string {
-    if (!URL.canParse(location, this.base.href)) return 'an invalid address';
-    const url = new URL(location, this.base);
-    if (url.hostname !== this.base.hostname) return this.hide(`${url.pathname} on another host`);
-    const isRelative = !/^(?:[a-z][a-z\d+.-]*:|[/\\]{2})/i.test(location);
+    const url = URL.parse(location, this.base.href);
+    const isElsewhere = url && url.hostname !== this.base.hostname;
+    return isElsewhere ? this.hide(`${url.pathname} on another host`) : this.withoutHost(location);
+  }
+
+  /** The host of a link is often the upstream under another name. */
+  withoutHost(link: string): string {
+    const url = URL.parse(link, this.base.href);
+    if (!url) return 'an invalid address';
+    const isRelative = !/^(?:[a-z][a-z\d+.-]*:|[/\\]{2})/i.test(link);
     // A servlet container may put a new session's id in the path.
-    return this.hide((isRelative ? location : url.pathname + url.search).replace(/;jsessionid=[^?#]*/i, ''));
+    return this.hide((isRelative ? link : url.pathname + url.search).replace(/;jsessionid=[^?#]*/i, ''));
   }
 }
 

@@ -210,3 +210,50 @@ describe("the upstream's address", () => {
     expect(mask.describeLocation('//node-3.corp/login?ticket=1')).toBe('/login on another host');
   });
 });
+
+describe('what only the headers say', () => {
+  it.each<[number, Record<string, string | string[]>, string]>([
+    [200, { 'x-total-count': '120' }, 'x-total-count: 120'],
+    [206, { 'content-range': 'items 0-0/2' }, 'content-range: items 0-0/2'],
+    [
+      200,
+      { link: '<http://api.test/t?page=1>; rel="prev", <http://api.test/t?ids=1,2&page=3>; rel="next"' },
+      'next page: /t?ids=1,2&page=3',
+    ],
+    [200, { link: ['<?page=2>; title=a; rel=next', '<?page=9>; rel=last'] }, 'next page: ?page=2'],
+    [202, { location: '/jobs/7' }, 'location: /jobs/7'],
+  ])('follows the body of a %i with %j', async (status, headers, line) => {
+    expect((await resultOf(reply(status, '[1]', headers))).content).toEqual([
+      { type: 'text', text: '[1]' },
+      { type: 'text', text: `The response's headers add:\n${line}` },
+    ]);
+  });
+
+  it('is left out on the last page, and after a trim', async () => {
+    const last = reply(200, '[]', { link: '<?page=1>; rel="prev"; title="next"' });
+    expect(textOf(await resultOf(last))).toBe('[]');
+    expect(textOf(await resultOf(reply(200, '[]', { 'x-total': '9' }), {}, { trim: 'body' }))).toBe('[]');
+  });
+
+  it('shows no credential that a link repeats', async () => {
+    const service = await startService((response, request) =>
+      reply(200, '[]', { link: `<${request.url}&page=2>; rel="next"` })(response, request),
+    );
+    const tool = toolOf(connect(service.url, { secretQuery: { key: 'k3y-of-the-service' } }));
+    expect(textOf(await tool())).toContain('next page: /things?key=[redacted]&page=2');
+  });
+
+  it('makes a 304 a success only where the operation can ask for one', async () => {
+    const condition = {
+      name: 'If-None-Match',
+      argument: 'tag',
+      in: 'header',
+      style: 'simple',
+      explode: false,
+    } as const;
+    expect(await resultOf(reply(304), { parameters: [condition] })).toEqual({
+      content: [{ type: 'text', text: 'The upstream answered HTTP 304 Not Modified with no body.' }],
+    });
+    expect((await resultOf(reply(304))).failure?.code).toBe('UPSTREAM_ERROR');
+  });
+});

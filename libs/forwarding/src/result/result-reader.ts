@@ -9,12 +9,14 @@ import type { AddressMask } from './address.js';
 import { binaryContent, isText } from './content.js';
 import { failingEnvelope } from './envelope.js';
 import { answeredFailure } from './failures.js';
+import { describeContinuation } from './paging.js';
 import { variablesOf, type CompiledRules, type ResponseVariables } from './rules.js';
 
 const LONGEST_ERROR_BODY = 16_000;
 const HTML_PAGE = /^\s*(?:<(?:!--|\?xml)[^>]*>\s*){0,8}<(?:!doctype\s+html|html|head|body)[\s>]/i;
 const PASSWORD_FIELD = /\stype\s*=\s*["']?password/i;
 const LOGIN_PATH = /log[io]n|sign[_-]?in|\b(?:sso|cas|auth)\b/i;
+const CONDITION_HEADER = /^if-(?:none-match|modified-since)$/i;
 const HEAD_HEADERS = ['content-type', 'content-length', 'last-modified', 'etag', 'allow'];
 
 export interface Reading {
@@ -34,6 +36,8 @@ interface Fault {
 export class ResultReader {
   private readonly expectsJson: boolean;
   private readonly expectsHtml: boolean;
+  /** A 304 is then the answer that was asked for. */
+  private readonly isConditional: boolean;
 
   constructor(
     private readonly operation: HttpOperation,
@@ -44,6 +48,7 @@ export class ResultReader {
     const kinds = operation.produces.map((type) => mediaTypeOf(type).kind);
     this.expectsJson = kinds.includes('json');
     this.expectsHtml = kinds.includes('html');
+    this.isConditional = operation.parameters.some(({ name }) => CONDITION_HEADER.test(name));
   }
 
   read(response: HttpResponse, secrets: Secrets): Reading {
@@ -73,10 +78,15 @@ export class ResultReader {
     else if (!/\S/.test(text)) outcome = succeed(this.describeEmpty(response, secrets));
     else if (trim && variables) outcome = trimmed(trim, variables, secrets);
     else outcome = succeed(secrets.redactResult(text));
+
+    // A trim sees the headers, and decides by itself what a model is told of them.
+    const more = trim ? '' : describeContinuation(response, this.address);
+    if (more) outcome.content.push({ type: 'text', text: secrets.redactResult(more) });
     return { outcome, signedOut: false };
   }
 
   private faultByDefault({ status }: HttpResponse, type: MediaType, text = ''): Fault | undefined {
+    if (status === 304 && this.isConditional) return undefined;
     if (status >= 300) return { remark: '', status };
     const envelope = failingEnvelope(text);
     if (envelope) return { remark: ', but its body reports a failure', status: envelope.code ?? status };
@@ -117,7 +127,7 @@ export class ResultReader {
   private describeEmpty({ status, headers }: HttpResponse, secrets: Secrets): string {
     const lines = [`The upstream answered ${statusLine(status)} with no body.`];
     const location = headerOf(headers, 'location');
-    if (location) lines.push(`location: ${this.address.describeLocation(location)}`);
+    if (location && status !== 202) lines.push(`location: ${this.address.describeLocation(location)}`);
     for (const name of this.operation.method === 'HEAD' || this.operation.method === 'OPTIONS'
       ? HEAD_HEADERS
       : []) {

@@ -17,6 +17,8 @@ const JAVA_GENERATOR = /Using(?:GET|POST|PUT|DELETE)|Generated server url|\w-con
 
 /** A parsed document: its references, what was noticed in it, and how much work it may still cause. */
 export class ApiDocument {
+  /** 2, 3, 3.1 or 3.2. */
+  readonly version: number;
   readonly isSwagger: boolean;
   readonly isFromJava: boolean;
   readonly allowedWork: number;
@@ -33,7 +35,8 @@ export class ApiDocument {
     if (!/^[23](?:\.|$)/.test(version)) {
       throw new DocumentError(`Version ${quote(version)} is not supported. Use Swagger 2.0 or OpenAPI 3.`);
     }
-    this.isSwagger = version.startsWith('2');
+    this.version = Number.parseFloat(version);
+    this.isSwagger = this.version < 3;
     this.isFromJava = JAVA_GENERATOR.test(text);
     this.allowedWork = WORK_FLOOR + WORK_PER_CHARACTER * text.length;
     this.remainingWork = this.allowedWork;

@@ -7,7 +7,7 @@ const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'pat
 
 /** One operation, where the document puts it. */
 export interface Route {
-  /** Upper case. */
+  /** As it is sent. */
   method: string;
   path: string;
   pathItem: JsonObject;
@@ -51,6 +51,9 @@ export function listRoutes(document: ApiDocument): { routes: Route[]; skipped: S
 
 function operationsOf(pathItem: JsonObject): [string, Json][] {
   const standard = Object.entries(pathItem).filter(([key]) => METHODS.has(key.toLowerCase()));
-  const additional = Object.entries(objectOf(pathItem.additionalOperations));
-  return [...standard, ...additional].map(([method, operation]) => [method.toUpperCase(), operation]);
+  return [
+    ...standard.map(([method, operation]): [string, Json] => [method.toUpperCase(), operation]),
+    // Methods are case-sensitive, and these are named as they are to be sent.
+    ...Object.entries(objectOf(pathItem.additionalOperations)),
+  ];
 }

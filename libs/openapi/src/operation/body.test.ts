@@ -43,6 +43,15 @@ describe('a body', () => {
     );
   });
 
+  it('names the values of a discriminator, which no branch lists', () => {
+    const discriminator = { propertyName: 'title', mapping: { paper: '#/components/schemas/Book' } };
+    const choice = { oneOf: [reference('Book'), reference('Film')], discriminator };
+    const argumentsOf = (schema: object) =>
+      onlyTool(posting(schema, { Book: BOOK, Film: { ...BOOK } })).definition.inputSchema.properties;
+    expect(argumentsOf(choice).body?.description).toBe('"title" names the kind: paper, Film.');
+    expect(argumentsOf({ ...BOOK, discriminator }).title?.description).toBe('"title" names the kind: paper.');
+  });
+
   it('keeps its name when a parameter is called body', () => {
     const requestBody = { content: { 'text/plain': {} } };
     const tool = onlyTool(post({ requestBody, parameters: [{ name: 'body', in: 'query' }] }));

@@ -1,4 +1,4 @@
-import type { BodyField, Json, JsonObject } from '#contract';
+import type { BodyField, Json } from '#contract';
 import { quote } from '../document/prose.js';
 import { isTrue, objectOf, textOf, textsOf } from '../document/values.js';
 import { holdsFiles } from '../schema/files.js';
@@ -13,7 +13,10 @@ import {
   preferredMediaType,
 } from './media-types.js';
 import { appliesReading, withholds } from './parameter-readings.js';
-import { schemaOf, serializationOf } from './parameters.js';
+import { schemaOf } from './parameters.js';
+import { encodingsOf, serializationOf } from './serialization.js';
+
+const SPRINGFOX_ID = /Using(?:POST|PUT|PATCH|DELETE)(?:_\d+)?$/;
 
 /** A request body as either version declares it. */
 export interface DeclaredBody {
@@ -74,8 +77,8 @@ export function separateBody(
     return { body, others: [...others, ...extra.map(asQuery)] };
   }
 
-  const isMultipart = takesParts && !consumes.some((type) => kindOf(type) === 'form');
-  return { body: readForm(reading, formData, isMultipart ? MULTIPART_TYPE : FORM_TYPE), others };
+  const formType = consumes.find((type) => kindOf(type) === 'form');
+  return { body: readForm(reading, formData, formType ?? (takesParts ? MULTIPART_TYPE : FORM_TYPE)), others };
 }
 
 function withFiles(body: DeclaredBody, files: DeclaredBody | undefined): DeclaredBody {
@@ -134,20 +137,9 @@ function readRequestBody(reading: Reading): DeclaredBody | undefined {
   if (mediaType === undefined) return undefined;
 
   const media = document.follow(objectOf(content)[mediaType]);
-  const schema = reader.read([description ? { description } : {}, media.schema ?? {}]);
-  const fields = Object.entries(objectOf(media.encoding)).map(([name, encoding]): [string, BodyField] => [
-    name,
-    readEncoding(reading, objectOf(encoding)),
-  ]);
-  document.spend(fields.length * 50);
-  return { mediaType, schema, required: isTrue(required), fields: new Map(fields) };
-}
-
-/** Any of the style keywords overrides `contentType`. */
-function readEncoding(reading: Reading, encoding: JsonObject): BodyField {
-  if (['style', 'explode', 'allowReserved'].some((keyword) => keyword in encoding)) {
-    return serializationOf(reading, encoding, 'query');
-  }
-  const mediaType = textOf(encoding.contentType).split(',')[0]?.trim() ?? '';
-  return kindOf(mediaType) === 'any' || mediaType.includes('*') ? {} : { mediaType };
+  const sequence = media.itemSchema ? [{ type: 'array', items: media.itemSchema }] : [];
+  const schema = reader.read([description ? { description } : {}, media.schema ?? {}, ...sequence]);
+  // springfox 3 never says that a body is required, though Spring refuses a request that lacks it.
+  const isRequired = isTrue(required ?? SPRINGFOX_ID.test(textOf(route.operation.operationId)));
+  return { mediaType, schema, required: isRequired, fields: encodingsOf(reading, media) };
 }

@@ -9,11 +9,18 @@ export const BYTES_TYPE = 'application/octet-stream';
 export type MediaKind = HttpBody['encoding'] | 'any';
 
 const WELL_FORMED = /^[\w.+*-]+\/[\w.+*-]+(?:\s?;[ -~]*)?$/;
-const TEXTUAL = /^text\/|[/+](?:xml|yaml|x-yaml|x-ndjson|ndjson|jsonl|json-seq|graphql|sql|jwt|javascript)$/;
+const TEXTUAL =
+  /^text\/|[/+](?:x-)?(?:xml|yaml|toml|csv|graphql|sql|sparql-query|sparql-update|jwt|javascript)$/;
+const SEQUENTIAL = /[/+](?:x-)?(?:ndjson|jsonl|jsonlines|json-seq)$/;
 const PREFERENCE: MediaKind[] = ['json', 'any', 'form', 'multipart', 'text', 'binary'];
 
 export function essenceOf(mediaType: string): string {
   return (mediaType.split(';')[0] ?? '').trim().toLowerCase();
+}
+
+/** A series of JSON values, which OpenAPI describes as an array. */
+export function isSequential(mediaType: string): boolean {
+  return SEQUENTIAL.test(essenceOf(mediaType));
 }
 
 export function kindOf(mediaType: string): MediaKind {
@@ -22,7 +29,7 @@ export function kindOf(mediaType: string): MediaKind {
   if (/[/+]json$|\/x-amz-json/.test(essence)) return 'json';
   if (essence === FORM_TYPE) return 'form';
   if (essence.startsWith('multipart/')) return 'multipart';
-  return TEXTUAL.test(essence) ? 'text' : 'binary';
+  return TEXTUAL.test(essence) || isSequential(essence) ? 'text' : 'binary';
 }
 
 /** The one that a model fills in most reliably. Plain JSON comes before its dialects. */

@@ -73,6 +73,7 @@ describe('parameters', () => {
       'X-Tenant',
       'Host',
       'Content-Length',
+      'Proxy-Connection',
       'two words',
       'X-Note',
     ];
@@ -93,7 +94,7 @@ describe('parameters', () => {
 
   it.each([
     ['/books/{id:\\d{1,9}}', '/books/{id}', ['id', 'page']],
-    ['/files/{*rest}', '/files/{rest}', ['rest', 'page']],
+    ['/files/{*rest}', '/files/{*rest}', ['rest', 'page']],
     ['/books{?page}', '/books', ['page']],
     ['books', '/books', ['page']],
     ['/rest?page={page}&key={key}', '/rest?page={page}', ['page']],

@@ -1,11 +1,13 @@
-import type { HttpParameter, JsonObject, ParameterStyle, Serialization } from '#contract';
+import type { HttpParameter, JsonObject } from '#contract';
 import { prose, quote } from '../document/prose.js';
-import { isTrue, objectOf, textOf } from '../document/values.js';
+import { isTrue, objectOf } from '../document/values.js';
 import type { Schema } from '../schema/model.js';
 import { warn, type Declaration, type Reading } from './declarations.js';
+import { readFields } from './fields.js';
+import { kindOf } from './media-types.js';
 import { withholds, withoutCredentials } from './parameter-readings.js';
-
-type Location = HttpParameter['in'];
+import type { PathTemplate } from './path-template.js';
+import { encodingsOf, isLocation, serializationOf } from './serialization.js';
 
 export interface Parameter {
   wire: Omit<HttpParameter, 'argument'>;
@@ -13,44 +15,33 @@ export interface Parameter {
   required: boolean;
 }
 
-/** The first style of each location is its default. */
-const STYLES: Record<Location, [ParameterStyle, ...ParameterStyle[]]> = {
-  path: ['simple', 'label', 'matrix'],
-  query: ['form', 'spaceDelimited', 'pipeDelimited', 'tabDelimited', 'deepObject'],
-  header: ['simple'],
-  cookie: ['form', 'cookie'],
-  querystring: ['form'],
-};
-const COLLECTION_FORMATS = new Map<string, ParameterStyle>([
-  ['ssv', 'spaceDelimited'],
-  ['tsv', 'tabDelimited'],
-  ['pipes', 'pipeDelimited'],
-]);
-
+const SPANNING = 'Any number of path segments, with a slash between them.';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** These frame, route or trace the request, so only the gateway sets them. */
 const GATEWAY_HEADERS = new Set(
-  `accept accept-encoding connection content-length content-type cookie expect host keep-alive te trailer
-   traceparent tracestate transfer-encoding upgrade`.split(/\s+/),
+  `accept accept-encoding connection content-length content-type cookie expect host keep-alive
+   proxy-connection te trailer traceparent tracestate transfer-encoding upgrade`.split(/\s+/),
 );
 
 /** The parameters that a model may set. Each of the path's variables is among them, declared or not. */
 export function readParameters(
   reading: Reading,
   declarations: Declaration[],
-  variables: string[],
+  { variables, spanning, wildcards }: PathTemplate,
 ): Parameter[] {
   const declared = new Set(
     declarations.filter(({ location }) => location === 'path').map(({ name }) => name),
   );
   const undeclared = variables.filter((name) => !declared.has(name));
-  for (const name of undeclared)
+  for (const name of undeclared.filter(
+    (variable) => !wildcards.includes(variable) && !spanning.includes(variable),
+  ))
     warn(reading, `The path variable ${quote(name)} is not declared. It is required.`);
 
   const implied = undeclared.map((name): Declaration => ({
     name,
     location: 'path',
-    raw: { type: ['string', 'number'] },
+    raw: { type: ['string', 'number'], ...(spanning.includes(name) && { description: SPANNING }) },
   }));
   return [...implied, ...declarations].flatMap((declaration) => {
     const { name, location, raw } = declaration;
@@ -59,14 +50,27 @@ export function readParameters(
       return [];
     }
     if (!isOffered(reading, declaration, variables)) return [];
-    const schema = schemaOf(reading, declaration);
-    return {
+    const described = schemaOf(reading, declaration);
+    const parameter = {
       wire: { name, in: location, ...serializationOf(reading, raw, location) },
       schema:
-        location === 'path' || location === 'header' ? schema : withoutCredentials(reading, schema, location),
-      required: location === 'path' || isTrue(raw.required),
+        location === 'path' || location === 'header'
+          ? described
+          : withoutCredentials(reading, described, location),
+      // A variable that spans segments also matches none.
+      required: (location === 'path' && !spanning.includes(name)) || isTrue(raw.required),
     };
+    return location === 'querystring' ? withFields(reading, parameter, raw) : parameter;
   });
+}
+
+/** A whole query that is a form is written as a form body is. */
+function withFields(reading: Reading, parameter: Parameter, raw: JsonObject): Parameter {
+  const { wire } = parameter;
+  if (!wire.mediaType || kindOf(wire.mediaType) !== 'form') return parameter;
+  const encodings = encodingsOf(reading, reading.document.follow(objectOf(raw.content)[wire.mediaType]));
+  const { schema, fields } = readFields(reading, parameter.schema, encodings, 'form');
+  return { ...parameter, schema, wire: { ...wire, ...(fields && { fields }) } };
 }
 
 /** Null leaves a parameter out, so its schema never takes null as a value. */
@@ -88,32 +92,6 @@ export function schemaOf({ reader, document }: Reading, { name, raw }: Declarati
 function ownSchema(raw: JsonObject): JsonObject {
   const items = objectOf(raw.items);
   return raw.type === undefined && items.additionalProperties ? items : raw;
-}
-
-export function serializationOf({ document }: Reading, raw: JsonObject, location: Location): Serialization {
-  const styles = STYLES[location];
-  const [mediaType] = Object.keys(objectOf(raw.content));
-  if (mediaType) return { style: styles[0], explode: false, mediaType };
-
-  if (document.isSwagger && raw.style === undefined) {
-    const format = textOf(raw.collectionFormat);
-    const isList = (raw.type ?? objectOf(raw.schema).type) === 'array';
-    const explode = styles[0] === 'form' && (format === 'multi' || !isList);
-    const delimited = isList ? COLLECTION_FORMATS.get(format) : undefined;
-    const items = objectOf(raw.items);
-    const inner = items.type === 'array' && {
-      itemStyle: COLLECTION_FORMATS.get(textOf(items.collectionFormat)) ?? 'form',
-    };
-    return { style: delimited ?? styles[0], explode, ...inner };
-  }
-  const style = styles.find((known) => known === raw.style) ?? styles[0];
-  const explodesByDefault = style === 'form' || style === 'cookie' || style === 'deepObject';
-  const explode = typeof raw.explode === 'boolean' ? raw.explode : explodesByDefault;
-  return { style, explode, ...(isTrue(raw.allowReserved) && { allowReserved: true }) };
-}
-
-function isLocation(location: string): location is Location {
-  return Object.hasOwn(STYLES, location);
 }
 
 function isOffered(reading: Reading, declaration: Declaration, variables: string[]): boolean {

@@ -22,14 +22,14 @@ export interface ImportedTool {
 export function buildTool(name: string, reading: Reading): ImportedTool {
   const { route, reader, notes } = reading;
   const { method } = route;
-  if (!/^[A-Z][A-Z_-]*$/.test(method) || method === 'CONNECT') {
+  if (!/^[a-z][\w.-]*$/i.test(method) || method.toUpperCase() === 'CONNECT') {
     throw new OperationError('The method is not one that can be forwarded.');
   }
 
   const declarations = declarationsOf(reading);
-  const { path, variables } = readPathTemplate(reading, declarations);
+  const template = readPathTemplate(reading, declarations);
   const { body: declaredBody, others } = separateBody(reading, declarations);
-  const parameters = readParameters(reading, others, variables);
+  const parameters = readParameters(reading, others, template);
   const layout = layOutArguments(parameters, declaredBody && readBody(reading, declaredBody), reader);
 
   const { body, optionalBody } = layout;
@@ -43,6 +43,12 @@ export function buildTool(name: string, reading: Reading): ImportedTool {
     ...effectsOf(reading),
   };
   const produces = producedBy(reading);
-  const operation = { method, path, parameters: layout.parameters, ...(body && { body }), produces };
+  const operation = {
+    method,
+    path: template.path,
+    parameters: layout.parameters,
+    ...(body && { body }),
+    produces,
+  };
   return { definition, operation, enabled: startsEnabled(reading), notes };
 }

@@ -1,16 +1,15 @@
 import { isJsonObject, type Json, type JsonObject } from '#contract';
 import type { ApiDocument } from '../document/api-document.js';
 import { OperationError } from '../document/errors.js';
-import { prose } from '../document/prose.js';
-import { isTrue, listOf, objectOf, textOf, textsOf } from '../document/values.js';
+import { listOf, objectOf, textOf, textsOf } from '../document/values.js';
+import { annotate, subtypesOf } from './annotations.js';
 import { readConstraints } from './constraints.js';
 import type { Schema, Shape, Sources } from './model.js';
 import { branchesOf, collectParts, openChoices, type Parts } from './parts.js';
-import { asDeclared, commonTypes } from './types.js';
+import { commonTypes } from './types.js';
 
-const MAX_ARGUMENT_DESCRIPTION = 500;
-const MAX_SHOWN_VALUE = 80;
 const MAX_MERGED_PARTS = 2000;
+const TEXTUAL_CONTENT = /^text\/|json|xml$|yaml|jwt/i;
 
 /** A part with none of these only annotates, so it does not make a new shape. */
 const SHAPING_KEYWORDS = new Set(
@@ -122,13 +121,20 @@ export class SchemaReader {
   private merge(parts: JsonObject[], choices: Json[][]): Shape {
     const properties = new Map<string, Json[]>();
     const required = new Set<string>();
+    // Before OpenAPI 3.1 whatever stands beside a `$ref` is ignored, so it must not refuse a value.
+    const binding =
+      this.document.version < 3.1 ? parts.filter((part) => typeof part.$ref !== 'string') : parts;
+    for (const part of binding) for (const name of textsOf(listOf(part.required))) required.add(name);
     for (const part of parts) {
-      for (const name of textsOf(listOf(part.required))) required.add(name);
       for (const [name, property] of Object.entries(objectOf(part.properties))) {
         properties.set(name, [...(properties.get(name) ?? []), this.asMeant(property)]);
         // Hand-written documents often mark a property the way a parameter is marked.
         if (objectOf(property).required === true) required.add(name);
       }
+    }
+
+    for (const { property, hint } of parts.flatMap((part) => subtypesOf(part) ?? [])) {
+      properties.get(property)?.push({ description: hint });
     }
 
     const types = commonTypes(parts).filter((type) => type !== 'null');
@@ -138,7 +144,7 @@ export class SchemaReader {
       if (properties.size > 0) types.push('object');
       else if (items.length > 0) types.push('array');
     }
-    const constraints = readConstraints(parts, types, this.document);
+    const constraints = readConstraints(binding, types, this.document);
     const weight = JSON.stringify(constraints).length;
     this.document.spend(weight + (properties.size + required.size) * 20);
 
@@ -168,7 +174,9 @@ function isShaping(part: JsonObject): boolean {
 
 function declaresFile(part: JsonObject): boolean {
   if (part.format === 'binary' || /^(?:__)?file$/i.test(textOf(part.type))) return true;
-  return typeof part.contentMediaType === 'string' && part.contentEncoding === undefined;
+  if (typeof part.contentMediaType !== 'string' || part.contentEncoding !== undefined) return false;
+  // Raw bytes have no type. A string of HTML or JSON is a string, but FastAPI also gives its uploads that type.
+  return part.type === undefined || !TEXTUAL_CONTENT.test(part.contentMediaType);
 }
 
 /** `isExtended` means that properties are also declared elsewhere, so this list cannot be the whole. */
@@ -186,29 +194,4 @@ function isJavaObject(schema: JsonObject): boolean {
   return (
     schema.type === 'object' && Object.keys(schema).every((keyword) => /^(?:type|description)$/.test(keyword))
   );
-}
-
-function annotate(shape: Shape, { all, nullable, isChoice }: Parts): Schema {
-  const parts = [...all];
-  const first = (keyword: string): Json | undefined => parts.find((part) => keyword in part)?.[keyword];
-  const example = first('example') ?? listOf(first('examples'))[0];
-  const showsExample = shape.types.includes('string') && !shape.constraints.enum && isShort(example);
-  const description = [
-    isTrue(first('deprecated')) ? 'Deprecated.' : '',
-    prose(first('description'), MAX_ARGUMENT_DESCRIPTION),
-    showsExample ? `(example: ${prose(example, MAX_SHOWN_VALUE)})` : '',
-  ];
-  const fallback = asDeclared(first('default'), shape.types);
-  return {
-    shape,
-    description: description.filter(Boolean).join(' '),
-    default: typeof fallback !== 'string' || isShort(fallback) ? fallback : undefined,
-    nullable,
-    readOnly: isTrue(first('readOnly')),
-    isChoice,
-  };
-}
-
-function isShort(value: Json | undefined): boolean {
-  return typeof value === 'string' && value !== '' && value.length <= MAX_SHOWN_VALUE;
 }

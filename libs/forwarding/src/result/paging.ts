@@ -1,0 +1,32 @@
+import { headerOf, type HttpResponse } from '../transport/exchange.js';
+import type { AddressMask } from './address.js';
+
+/** Those of HTTP itself, GitLab, JHipster, WordPress, ASP.NET and Azure. */
+const PAGING_HEADERS = [
+  'content-range',
+  'x-total-count',
+  'x-total',
+  'x-total-pages',
+  'x-next-page',
+  'x-next-cursor',
+  'x-wp-total',
+  'x-wp-totalpages',
+  'x-pagination',
+  'x-ms-continuation',
+];
+const NEXT_LINK = /<([^<>]*)>[^<,]*;\s*rel\s*=\s*(?:"(?:[^"<]*\s)?)?next(?![\w-])/i;
+const LONGEST_HEADER = 8000;
+
+/** What only the headers say of there being more to fetch. Without it a first page passes for the whole. */
+export function describeContinuation({ status, headers }: HttpResponse, address: AddressMask): string {
+  let lines = '';
+  for (const name of PAGING_HEADERS) {
+    if (headers[name]) lines += `\n${name}: ${address.hide(headerOf(headers, name) ?? '')}`;
+  }
+  const next = headers.link && NEXT_LINK.exec(String(headers.link).slice(0, LONGEST_HEADER))?.[1];
+  if (next) lines += `\nnext page: ${address.withoutHost(next)}`;
+  // The work is not done yet, and this is where to ask about it.
+  const monitor = status === 202 && headerOf(headers, 'location');
+  if (monitor) lines += `\nlocation: ${address.describeLocation(monitor)}`;
+  return lines && `The response's headers add:${lines}`;
+}

@@ -1,0 +1,43 @@
+import type { ApiDocument } from '../document/api-document.js';
+import type { ImportedTool } from './tool.js';
+
+/**
+ * A variable that spans segments reaches every path below it. A tool that could so stand in for another, whose
+ * rules it would escape, or for the whole service, is left for an operator to switch on.
+ */
+export function switchOffCatchAlls(tools: ImportedTool[], document: ApiDocument): void {
+  const routes = tools.map((tool) => ({ tool, segments: segmentsOf(tool) }));
+  for (const { tool, segments } of routes) {
+    const start = segments.findIndex((segment) => segment.startsWith('{*'));
+    if (start === -1) continue;
+
+    const prefix = segments.slice(0, start);
+    document.spend(routes.length * (start + 1));
+    const covered = routes.find(
+      (other) =>
+        other.tool !== tool &&
+        other.tool.operation.method === tool.operation.method &&
+        prefix.every((segment, index) => mayEqual(segment, other.segments[index])),
+    )?.tool.operation;
+    if (!covered && !prefix.every(isVariable)) continue;
+
+    const reach = covered ? `${covered.method} ${covered.path} too` : 'every path of the service';
+    tool.notes.push(`Its wildcard reaches ${reach}, so it is switched off.`);
+    tool.enabled = false;
+  }
+}
+
+function segmentsOf({ operation }: ImportedTool): string[] {
+  return operation.path
+    .replace(/[?#].*/s, '')
+    .split('/')
+    .filter(Boolean);
+}
+
+function mayEqual(segment: string, other: string | undefined): boolean {
+  return other !== undefined && (segment === other || isVariable(segment) || isVariable(other));
+}
+
+function isVariable(segment: string): boolean {
+  return segment.includes('{');
+}

@@ -1,0 +1,61 @@
+import type { Json, JsonObject } from '#contract';
+import { prose } from '../document/prose.js';
+import { isTrue, listOf, objectOf, textOf } from '../document/values.js';
+import type { Schema, Shape } from './model.js';
+import type { Parts } from './parts.js';
+import { asDeclared } from './types.js';
+
+const MAX_ARGUMENT_DESCRIPTION = 500;
+const MAX_SHOWN_VALUE = 80;
+const MAX_SHOWN_SUBTYPES = 100;
+
+/** A discriminator's values are often written nowhere else, and a call fails without the right one. */
+export function subtypesOf({
+  discriminator,
+  oneOf,
+  anyOf,
+}: JsonObject): { property: string; hint: string } | undefined {
+  const { propertyName, mapping } = objectOf(discriminator);
+  const property = textOf(propertyName);
+  if (!property) return undefined;
+
+  const nameIn = (reference: Json | undefined): string => textOf(reference).split('/').at(-1) ?? '';
+  const mapped = Object.entries(objectOf(mapping)).slice(0, MAX_SHOWN_SUBTYPES);
+  const implied = listOf(oneOf ?? anyOf)
+    .slice(0, MAX_SHOWN_SUBTYPES)
+    .map((branch) => nameIn(objectOf(branch).$ref))
+    .filter((name) => name && !mapped.some(([, target]) => nameIn(target) === name));
+  const values = [...mapped.map(([value]) => value), ...implied];
+  if (values.length === 0) return undefined;
+  return {
+    property,
+    hint: prose(`"${property}" names the kind: ${values.join(', ')}.`, MAX_ARGUMENT_DESCRIPTION),
+  };
+}
+
+/** A shape with what is said of it in one place. The outermost part that says a thing wins. */
+export function annotate(shape: Shape, { all, nullable, isChoice }: Parts): Schema {
+  const parts = [...all];
+  const first = (keyword: string): Json | undefined => parts.find((part) => keyword in part)?.[keyword];
+  const example = first('example') ?? listOf(first('examples'))[0];
+  const showsExample = shape.types.includes('string') && !shape.constraints.enum && isShort(example);
+  const description = [
+    isTrue(first('deprecated')) ? 'Deprecated.' : '',
+    prose(first('description'), MAX_ARGUMENT_DESCRIPTION),
+    isChoice ? (parts.map(subtypesOf).find(Boolean)?.hint ?? '') : '',
+    showsExample ? `(example: ${prose(example, MAX_SHOWN_VALUE)})` : '',
+  ];
+  const fallback = asDeclared(first('default'), shape.types);
+  return {
+    shape,
+    description: description.filter(Boolean).join(' '),
+    default: typeof fallback !== 'string' || isShort(fallback) ? fallback : undefined,
+    nullable,
+    readOnly: isTrue(first('readOnly')),
+    isChoice,
+  };
+}
+
+function isShort(value: Json | undefined): boolean {
+  return typeof value === 'string' && value !== '' && value.length <= MAX_SHOWN_VALUE;
+}
