@@ -26,6 +26,11 @@ export type Message =
   | { role: 'tool'; tool_call_id: string; content: string }
   | AssistantMessage;
 
+/** Whether the server stopped a reply before the model had ended it. */
+export function isCutShort(finishReason: string | undefined): finishReason is 'length' | 'content_filter' {
+  return finishReason === 'length' || finishReason === 'content_filter';
+}
+
 /** What stands for the model's answer in a turn that had none, so that roles still alternate. */
 export function closingMessage(content: string, turn: Message[]): AssistantMessage {
   const closing: AssistantMessage = { role: 'assistant', content };

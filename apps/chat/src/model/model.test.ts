@@ -36,6 +36,10 @@ it('gives up on a server that falls silent, before or within its reply', async (
 it.each([
   ['blank text', ' \n'],
   ['reasoning alone', { reasoning: 'Hmm' }],
+  ['no choices', { status: 200, body: { choices: [] } }],
+  ['an error under a 200', { status: 200, body: { error: { code: 502, message: 'Down' } } }],
+  ['half of an answer', { text: 'The total is', finishReason: 'insufficient_system_resource' }],
+  ['a lock that timed out', { status: 409 }],
   ['a web page', { status: 200, headers: { 'content-type': 'text/html' }, body: '<p>' }],
   ['broken JSON', { status: 200, headers: { 'content-type': 'application/json' }, body: '{' }],
 ])('asks again after %s', async (_, step) => {
@@ -48,6 +52,11 @@ it.each([
     { status: 429, headers: { 'retry-after': '60' } },
     { status: 503, headers: { 'retry-after': '60' } },
   ],
+  [{ status: 429, headers: { 'retry-after-ms': '20500' } }, { headers: { 'retry-after': '21' } }],
+  [{ status: 429, body: { error: { code: 'insufficient_quota' } } }, { code: 'MODEL_ERROR' }],
+  [{ status: 500, headers: { 'x-should-retry': 'false' } }, { status: 502 }],
+  [{ status: 200, body: { error: { code: 402 } } }, { message: 'The model server answered 402.' }],
+  [{ reasoning: 'Hmm', finishReason: 'length' }, { message: expect.stringContaining('limit of tokens') }],
   [{ status: 400 }, { status: 502 }],
   [{ finishReason: 'content_filter' }, { message: expect.stringContaining('filter') }],
   ['x'.repeat(2 ** 20 + 1), { message: expect.stringContaining('too long') }],
@@ -55,6 +64,30 @@ it.each([
   server.script(step);
   await expect(complete()).rejects.toMatchObject(error);
   expect(server.requests).toHaveLength(1);
+});
+
+it.each([
+  [400, { error: { code: 'context_length_exceeded' } }],
+  [400, { object: 'error', message: "This model's maximum context length is 4096 tokens." }],
+  [
+    400,
+    [{ error: { message: 'The input token count (9) exceeds the maximum number of tokens allowed (8).' } }],
+  ],
+  [400, { error: "This model's maximum prompt length is 8 but the request contains 9 tokens." }],
+  [400, { error: { message: 'Please reduce the length of the messages or completion.' } }],
+  [500, { error: { message: 'the request exceeds the available context size' } }],
+  [200, 'data: {"error":{"code":400,"message":"prompt is too long"}}\n\n'],
+])('knows a full context by a %i with %j', async (status, body) => {
+  server.script({ status, body });
+  await expect(complete({}, { stream: true })).rejects.toMatchObject({ code: 'CONTEXT_TOO_LONG' });
+});
+
+it('passes the trace state on, and asks for no usage where the options say so', async () => {
+  const trace = { ...newTraceContext(), tracestate: 'shop=7' };
+  await complete({ TOOLGATE_LLM_OPTIONS: '{"stream_options":null}' }, { stream: true, trace });
+
+  expect(server.http.requests()[0]!.headers).toMatchObject(trace);
+  expect(server.requests[0]).not.toHaveProperty('stream_options');
 });
 
 it('stops waiting to ask again when the caller goes', async () => {

@@ -1,19 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Attributes, SpanKind } from '@opentelemetry/api';
-import OpenAI, { APIError } from 'openai';
+import { APIError } from 'openai';
 import type {
   ChatCompletionCreateParams,
   ChatCompletionFunctionTool,
 } from 'openai/resources/chat/completions';
+import { isJsonObject } from '#contract';
 import { messageOf, type Runtime, StartupError, type TraceContext, traceIdOf, type Tracing } from '#runtime';
 import { type AssistantMessage, type Message, wellFormed } from './messages.js';
+import { ModelClient } from './model-client.js';
 import { ModelFailure } from './model-failure.js';
 import { ReplyBuilder, type Usage } from './reply-builder.js';
 
 /** In characters. A model that loops can stream for as long as it is listened to. */
 const MAX_REPLY_SIZE = 2 ** 20;
-/** The library's timer covers only the headers, so it is set beyond the one here. */
-const LIBRARY_TIMEOUT_MS = 3_600_000;
+/** Finish reasons by which OpenRouter, Mistral, vLLM and DeepSeek say that they gave up halfway. */
+const GIVEN_UP = ['error', 'abort', 'insufficient_system_resource'];
 
 export interface ModelRequest {
   messages: Message[];
@@ -34,8 +36,8 @@ export interface ModelReply {
 
 /** The OpenAI-compatible server. Only a request to it is ever retried, which is why no tool runs twice. */
 export class Model {
-  private readonly client: OpenAI;
-  private readonly options: { stream?: unknown };
+  private readonly client: ModelClient;
+  private readonly options: { stream?: unknown; stream_options?: unknown };
   private readonly attributes: Attributes;
 
   private constructor(
@@ -46,18 +48,7 @@ export class Model {
   ) {
     const { modelKey, modelOptions } = runtime.settings;
     this.options = JSON.parse(modelOptions) as object;
-    // Every credential is given, or the library would send those of OPENAI_* variables to this server.
-    this.client = new OpenAI({
-      baseURL: url,
-      apiKey: modelKey ?? 'none',
-      adminAPIKey: null,
-      organization: null,
-      project: null,
-      defaultHeaders: modelKey ? {} : { authorization: null },
-      maxRetries: 0,
-      timeout: LIBRARY_TIMEOUT_MS,
-      logLevel: 'off',
-    });
+    this.client = new ModelClient(url, modelKey);
     const { hostname, port, protocol } = new URL(url);
     this.attributes = {
       'gen_ai.operation.name': 'chat',
@@ -102,10 +93,11 @@ export class Model {
     let requestId: string | null | undefined;
     try {
       request.signal.throwIfAborted();
+      const { traceparent, tracestate } = span ?? request.trace;
       const { data, request_id } = await this.client.chat.completions
         .create(this.bodyOf(request), {
           signal: stop.signal,
-          headers: { traceparent: (span ?? request.trace).traceparent },
+          headers: { traceparent, tracestate },
         })
         .withResponse();
       requestId = request_id;
@@ -113,6 +105,9 @@ export class Model {
       const streamed = typeof data === 'object' && data !== null && Symbol.asyncIterator in data;
       for await (const chunk of streamed ? data : [data]) {
         silence.refresh();
+        // The library raises the error of a streamed 200, but not that of a whole one.
+        if (isJsonObject(chunk) && chunk.error)
+          throw new APIError(undefined, chunk.error as object, undefined, undefined);
         const text = reply.add(chunk);
         if (reply.size > MAX_REPLY_SIZE)
           throw new ModelFailure('too_long', 'sent too long a reply', { final: true });
@@ -120,7 +115,8 @@ export class Model {
       }
       // The library ends an aborted stream as if it were complete.
       stop.signal.throwIfAborted();
-      if (streamed && !reply.finishReason) throw new ModelFailure('incomplete', 'broke off its reply');
+      if (reply.finishReason ? GIVEN_UP.includes(reply.finishReason) : streamed)
+        throw new ModelFailure('incomplete', 'broke off its reply');
 
       const usable = usableReply(reply);
       span?.end(undefined, attributesOf(reply, requestId));
@@ -140,12 +136,13 @@ export class Model {
 
   private bodyOf({ messages, tools, stream: wanted }: ModelRequest): ChatCompletionCreateParams {
     const stream = typeof this.options.stream === 'boolean' ? this.options.stream : wanted;
+    const { stream_options: streamOptions = { include_usage: true } } = this.options;
     return {
       ...this.options,
       model: this.name,
       messages: messages.map(wellFormed),
       stream,
-      stream_options: stream ? { include_usage: true } : undefined,
+      stream_options: (stream && streamOptions) || undefined,
       // Servers refuse an empty list, and these options without a list.
       ...(tools.length > 0
         ? { tools }
@@ -167,9 +164,11 @@ export class Model {
 
 function usableReply({ message, finishReason, usage }: ReplyBuilder): ModelReply {
   if (message.tool_calls || message.content.trim() !== '') return { message, finishReason, usage };
-  throw finishReason === 'content_filter'
-    ? new ModelFailure('content_filter', 'withheld its reply by its content filter', { final: true })
-    : new ModelFailure('empty', 'gave an empty reply');
+  if (finishReason === 'content_filter')
+    throw new ModelFailure('content_filter', 'withheld its reply by its content filter', { final: true });
+  if (finishReason === 'length')
+    throw new ModelFailure('length', 'reached its limit of tokens before it answered', { final: true });
+  throw new ModelFailure('empty', 'gave an empty reply');
 }
 
 function attributesOf(reply: ReplyBuilder, requestId: string | null | undefined): Attributes {

@@ -58,6 +58,32 @@ it('keeps interleaved calls apart, and a name that is sent again single', () => 
   ]);
 });
 
+it('tells whole calls apart that have neither an id nor an index', () => {
+  const chunk = (name: string, args: string) => ({
+    choices: [{ delta: { tool_calls: [{ function: { name, arguments: args } }] } }],
+  });
+  const { message } = build([chunk('a', '{"n":'), chunk('a', '{}}'), chunk('a', '{}'), chunk('b', '')]);
+
+  expect(message.tool_calls!.map((call) => call.function)).toEqual([
+    { name: 'a', arguments: '{"n":{}}' },
+    { name: 'a', arguments: '{}' },
+    { name: 'b', arguments: '' },
+  ]);
+});
+
+it('reads the first choice alone, and the text among typed pieces', () => {
+  const pieces = [
+    { type: 'thinking', thinking: [{ type: 'text', text: 'Hmm' }] },
+    { type: 'text', text: 'Yes' },
+  ];
+  const reply = build([
+    { choices: [{ index: 1, delta: { content: 'No' }, finish_reason: 'length' }] },
+    { choices: [{ index: 0, delta: { content: pieces }, finish_reason: 'stop' }] },
+  ]);
+
+  expect(reply).toMatchObject({ shown: 'Yes', finishReason: 'stop' });
+});
+
 it('keeps signed reasoning, and takes arguments that come as an object', () => {
   const call = { id: 'c', function: { name: 'a', arguments: { n: 1 } }, extra_content: { signature: 's' } };
   const { message } = build([

@@ -30,7 +30,8 @@ export class ReplyBuilder {
         outputTokens: countOf(usage.completion_tokens),
       };
 
-    const [choice] = objectsOf(choices);
+    // With `n` among the options, a stream interleaves several replies.
+    const choice = objectsOf(choices).find(({ index }) => !index);
     this.finishReason ||= textOf(choice?.finish_reason);
     const part = choice?.delta ?? choice?.message;
     return isJsonObject(part) ? this.addPart(part, part === choice?.delta) : '';
@@ -38,7 +39,10 @@ export class ReplyBuilder {
 
   private addPart(part: JsonObject, streamed: boolean): string {
     const { message } = this;
-    const text = this.take(part.content) + this.take(part.refusal);
+    // Mistral's reasoning models give their content as typed pieces.
+    const pieces = objectsOf(part.content).filter(({ type }) => type === 'text');
+    const content = pieces.map((piece) => this.take(piece.text)).join('') + this.take(part.content);
+    const text = content + this.take(part.refusal);
     message.content += text;
     for (const field of REASONING_FIELDS) {
       if (typeof part[field] === 'string') message[field] = (message[field] ?? '') + this.take(part[field]);
@@ -53,21 +57,22 @@ export class ReplyBuilder {
 
   /** Some servers give every call the index 0, or none, so a new id starts a new call too. */
   private addCall(fragment: JsonObject, streamed: boolean): void {
-    const id = this.take(fragment.id);
+    const called: JsonObject = isJsonObject(fragment.function) ? fragment.function : {};
+    const [id, name] = [this.take(fragment.id), this.take(called.name)];
+    const args = this.take(
+      isJsonObject(called.arguments) ? stringifyJson(called.arguments) : called.arguments,
+    );
+
     let call = streamed ? this.callsByIndex.get(fragment.index) : undefined;
-    if (!call || (id && call.id && id !== call.id)) {
+    if (!call || (id && call.id ? id !== call.id : name && startsAnother(call, name, args))) {
       call = { id, type: 'function', function: { name: '', arguments: '' } };
       this.callsByIndex.set(fragment.index, call);
       (this.message.tool_calls ??= []).push(call);
       this.size++;
     }
-
-    const { name, arguments: args } = isJsonObject(fragment.function)
-      ? fragment.function
-      : ({} as JsonObject);
     call.id ||= id;
-    call.function.name ||= this.take(name);
-    call.function.arguments += this.take(isJsonObject(args) ? stringifyJson(args) : args);
+    call.function.name ||= name;
+    call.function.arguments += args;
     if (fragment.extra_content != null) call.extra_content = fragment.extra_content;
   }
 
@@ -76,6 +81,12 @@ export class ReplyBuilder {
     this.size += text.length;
     return text;
   }
+}
+
+/** Without ids, only another name or a second object tells the next call from more of this one. */
+function startsAnother({ function: called }: FunctionCall, name: string, args: string): boolean {
+  if (!called.name) return false;
+  return name !== called.name || (args.startsWith('{') && called.arguments.endsWith('}'));
 }
 
 function textOf(value: Json | undefined): string | undefined {

@@ -55,3 +55,10 @@ it.each([
 ])('finds the mistake in case %#', (name, args, code) => {
   expect(read(name, args).mistake?.failure).toEqual({ code, ran: 'no' });
 });
+
+it('does not take a call that was cut off after its name for one without arguments', () => {
+  const [whole, cut] = readCalls([callOf('list', ''), callOf('purge', '')], new Set(), true);
+
+  expect(whole?.mistake).toBeUndefined();
+  expect(cut?.mistake).toMatchObject({ failure: { ran: 'no' }, result: expect.stringContaining('cut off') });
+});

@@ -26,14 +26,18 @@ export interface RequestedCall {
   echo: FunctionCall;
 }
 
-/** `usedIds` are those of the turn so far, and gain the new ones. */
-export function readCalls(calls: FunctionCall[], usedIds: Set<string>): RequestedCall[] {
+/**
+ * `usedIds` are those of the turn so far, and gain the new ones. In a reply that was `cutShort`, a last call with no
+ * arguments may only have been stopped before them.
+ */
+export function readCalls(calls: FunctionCall[], usedIds: Set<string>, cutShort = false): RequestedCall[] {
   return calls.map((call) => {
     const id = call.id && !usedIds.has(call.id) ? call.id : `call_${randomHex(24)}`;
     usedIds.add(id);
 
     const { name, arguments: text } = call.function;
-    const args = readObject(text);
+    const isLast = cutShort && call === calls.at(-1);
+    const args = isLast && text.trim() === '' ? undefined : readObject(text);
     const echoed = {
       name: TOOL_NAME.test(name) ? name : name.replace(/[^\w-]/g, '_').slice(0, 64) || '_',
       arguments: args && text.trimStart().startsWith('{') ? text : '{}',
@@ -41,7 +45,9 @@ export function readCalls(calls: FunctionCall[], usedIds: Set<string>): Requeste
     const requested = { id, name, arguments: args ?? {}, echo: { ...call, id, function: echoed } };
     if (args) return name === 'invokeTool' ? unwrap(requested) : requested;
 
-    const detail = `The arguments must be one valid JSON object, but were: ${shorten(text, 500)}`;
+    const detail = isLast
+      ? 'Your reply was cut off before the arguments ended. Make fewer or shorter calls.'
+      : `The arguments must be one valid JSON object, but were: ${shorten(text, 500)}`;
     return { ...requested, mistake: failedResult('INVALID_ARGUMENTS', detail) };
   });
 }

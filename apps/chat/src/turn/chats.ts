@@ -56,6 +56,8 @@ export class Chats {
   async answer(request: ChatRequest): Promise<ChatResult> {
     const span = this.tracing?.start('invoke_agent toolgate', SpanKind.SERVER, request.trace, {
       'gen_ai.operation.name': 'invoke_agent',
+      'gen_ai.provider.name': 'openai',
+      'gen_ai.request.model': this.runtime.settings.model,
       'gen_ai.agent.name': 'toolgate',
       'toolgate.gateway': request.identity.gateway,
     });

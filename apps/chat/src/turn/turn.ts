@@ -1,7 +1,7 @@
 import type { JsonObject } from '#contract';
 import type { Settings, TraceContext } from '#runtime';
 import { ChatError } from '../chat-error.js';
-import { type AssistantMessage, closingMessage, type Message } from '../model/messages.js';
+import { closingMessage, isCutShort, type Message } from '../model/messages.js';
 import type { Model, ModelReply } from '../model/model.js';
 import type { Usage } from '../model/reply-builder.js';
 import type { Offer } from '../tools/offer.js';
@@ -56,7 +56,7 @@ export class Turn {
       const reply = await this.askWithinContext(false);
       if (!reply.message.tool_calls) return this.endWith(reply, 'stop');
 
-      const direct = (await this.runTools(reply.message)).filter(({ returnDirect }) => returnDirect);
+      const direct = (await this.runTools(reply)).filter(({ returnDirect }) => returnDirect);
       if (direct.length > 0) return this.answerWith(direct);
     }
     return this.endWith(await this.askWithinContext(true), 'round_limit');
@@ -92,9 +92,9 @@ export class Turn {
     return reply;
   }
 
-  private async runTools(message: AssistantMessage): Promise<CallReport[]> {
+  private async runTools({ message, finishReason }: ModelReply): Promise<CallReport[]> {
     const { tools, signal, emit } = this.parts;
-    const calls = readCalls(message.tool_calls ?? [], this.callIds);
+    const calls = readCalls(message.tool_calls ?? [], this.callIds, isCutShort(finishReason));
     for (const { id, name, arguments: args } of calls)
       emit?.({ type: 'tool_call', id, name, arguments: args });
 
@@ -118,8 +118,7 @@ export class Turn {
       this.parts.emit?.({ type: 'text', text: NO_ANSWER });
     }
     this.messages.push(answer);
-    const cutShort = finishReason === 'length' || finishReason === 'content_filter';
-    return { content: answer.content, finishReason: cutShort ? finishReason : reason };
+    return { content: answer.content, finishReason: isCutShort(finishReason) ? finishReason : reason };
   }
 
   private answerWith(reports: CallReport[]): Ending {
