@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Json, JsonObject } from '#contract';
@@ -378,7 +379,8 @@ describe('whatever the document and the call', () => {
         expect(request.path).toMatch(/^[!"$-~]+$/);
         const [pathname = '', query] = request.path.split(/\?(.*)/);
         expect(pathname).toMatch(routeOf(tool.operation.path));
-        expect(pathname.replace(/%2e/gi, '.').split(/\/|%2F|%5C|;|%3B/i)).not.toContain('..');
+        const decoded = unescape(pathname).split(/[/\\]/);
+        expect(decoded.map((one) => one.replace(/;.*/s, ''))).not.toContain('..');
         const sent = new URLSearchParams(query);
         expect(sent.getAll('key').filter(Boolean)).toEqual(['real']);
         const declared = tool.operation.parameters.map((one) => one.name.toLowerCase());

@@ -22,20 +22,24 @@ export class QueryWriter {
   private readonly parameters: HttpParameter[];
 
   constructor(template: string, all: HttpParameter[]) {
-    const inPath = all.filter((parameter) => parameter.in === 'path');
     const inQuery = all.filter((parameter) => parameter.in === 'query' || parameter.in === 'querystring');
+    const inUrl = [...all.filter((parameter) => parameter.in === 'path'), ...inQuery];
     // `?id`, `?id=` and `?id={id}` merely announce a parameter, which is then written in its own style.
     const announcements = new Set([
       '',
       ...inQuery.flatMap(({ name }) => [name, `${name}=`, `${name}={${name}}`]),
     ]);
 
+    // The parameter of a pair may have been withheld as a credential, or moved to the body as a file.
+    const isFillable = (pair: string): boolean =>
+      [...pair.matchAll(/\{([^{}]+)\}/g)].every(([, name]) => inUrl.some((one) => one.name === name));
+
     this.fixed = template
       .split('&')
-      .filter((pair) => !announcements.has(pair))
+      .filter((pair) => !announcements.has(pair) && isFillable(pair))
       .map((pair) => ({
         name: pair.replace(/=.*/s, ''),
-        write: compileTemplate(pair, [...inPath, ...inQuery]),
+        write: compileTemplate(pair, inUrl),
         fillers: inQuery.filter(({ name }) => pair.includes(`{${name}}`)),
       }));
     this.parameters = inQuery.filter(

@@ -69,6 +69,7 @@ describe('styles', () => {
     ['/t?p={p}', parameter('query', 'p'), [1, 2], '/v1/t?p=1&p=2'],
     ['/t?q={p}', parameter('query', 'p'), 'a', '/v1/t?q=a'],
     ['/t?q={p}&all', parameter('query', 'p'), null, '/v1/t?all'],
+    ['/t?q={withheld}', parameter('query', 'p'), 1, '/v1/t?p=1'],
     ['/t?p=fixed', parameter('query', 'p'), 'other', '/v1/t?p=fixed'],
     ['/t?id={p}', parameter('path', 'p'), 'a&b', '/v1/t?id=a%26b'],
     ['/t', parameter('query', 'constructor'), 1, '/v1/t'],
