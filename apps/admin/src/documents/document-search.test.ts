@@ -88,6 +88,14 @@ describe('finds', () => {
     expect(await find('/shop/swagger/ui/index', site)).toEqual(['/shop/swagger/docs/v1']);
   });
 
+  it("the document of Gitea's page", async () => {
+    const site = {
+      '/api/swagger': '<div id="swagger-ui" data-source="/swagger.v1.json"></div>',
+      '/swagger.v1.json': DOCUMENT,
+    };
+    expect(await find('/api/swagger', site)).toEqual(['/swagger.v1.json']);
+  });
+
   it('the document that Express and Nest put in a script', async () => {
     const swaggerDoc = { openapi: '3.0.0', servers: [{ url: '/v1' }], paths: {} };
     const script = `let options = ${JSON.stringify({ swaggerDoc, customOptions: {} }, null, 2)};`;
@@ -119,6 +127,11 @@ describe('refuses', () => {
       'leads to no document',
     ],
     ['a locked document', { '/': { status: 401, text: '' } }, "Check the upstream's credentials"],
+    [
+      'a document that sends a stranger to the login page',
+      { '/': { status: 302, location: '/login?next=%2F', text: '' }, '/login?next=%2F': PAGE },
+      "redirects to the web page /login, which leads to no document. If that is a login page, give the upstream's credentials",
+    ],
     ['a redirect loop', { '/': { status: 302, location: '/', text: '' } }, 'redirects too many times'],
     [
       'a redirect to another origin',

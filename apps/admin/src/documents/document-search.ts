@@ -31,11 +31,12 @@ export class DocumentSearch {
   constructor(private readonly upstream: Pick<Upstream, 'fetch'>) {}
 
   async find(address: string): Promise<SourceDocument[]> {
-    const first = requireSuccess(await this.get(new URL(address)));
-    return isPage(first.text) ? this.behindPage(first) : this.expand(first);
+    const asked = new URL(address);
+    const first = requireSuccess(await this.get(asked));
+    return isPage(first.text) ? this.behindPage(first, asked) : this.expand(first);
   }
 
-  private async behindPage({ url, text }: Fetched): Promise<SourceDocument[]> {
+  private async behindPage({ url, text }: Fetched, asked: URL): Promise<SourceDocument[]> {
     const scriptUrl = settingsScriptOf(text, url);
     const script = scriptUrl ? (await this.get(scriptUrl)).text : '';
     const embedded = embeddedDocument(script);
@@ -54,6 +55,12 @@ export class DocumentSearch {
       const found = fetched.status === 200 ? await this.recognise(fetched) : [];
       if (found.length > 0) return found;
       tried.push(`${place.pathname} (${fetched.status})`);
+    }
+    if (url.pathname !== asked.pathname) {
+      throw new DocumentError(
+        `${withoutQuery(asked)} redirects to the web page ${url.pathname}, which leads to no document. ` +
+          "If that is a login page, give the upstream's credentials. Otherwise give the URL of the document itself.",
+      );
     }
     throw new DocumentError(
       `${withoutQuery(url)} is a web page that leads to no document on its own origin. ` +

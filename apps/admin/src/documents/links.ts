@@ -65,7 +65,10 @@ export function namedPlaces(script: string, page: URL): URL[] {
   const root = URL.parse(inScript('rootUrl')[0] ?? '')?.pathname.replace(/\/$/, '') ?? '';
   const discovered = paths?.split('|').map((path) => `${root}/${path}`) ?? [];
 
-  const choices = [inQuery, discovered, inScript('configUrl'), inScript('(?:url|swaggerUrl)')];
+  // Gitea names it in an attribute of Swagger UI's element.
+  const [, inElement] = /id="swagger-ui" data-source="([^"]{1,2000})"/.exec(settings) ?? [];
+
+  const choices = [inQuery, discovered, [inElement], inScript('configUrl'), inScript('(?:url|swaggerUrl)')];
   return choices.map((links) => resolveAll(links, page)).find((urls) => urls.length > 0) ?? [];
 }
 
