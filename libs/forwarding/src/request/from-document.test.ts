@@ -211,6 +211,7 @@ describe('a document decides the request', () => {
       { q: { ids: ['a', 'b'], near: { x: 1 } } },
       'GET /t?ids=a,b&near=%7B%22x%22%3A1%7D',
     ],
+    ['a variable that names a pair', getting('/t?{a}=PUT'), { a: '_method' }, /^refused/],
     [
       'a method as it is spelled',
       openApi({ '/t': { additionalOperations: { Purge2: {} } } }),
@@ -283,7 +284,7 @@ describe('whatever the document and the call', () => {
   const template = fc
     .tuple(
       joined(segment, 3, '/'),
-      fc.constantFrom('', '', '', '/', '?op=1', '?q={a}', '?key={b}', '{?a}', '#x'),
+      fc.constantFrom('', '', '', '/', '?op=1', '?q={a}', '?key={b}', '?{a}={b}', '?{a}', '{?a}', '#x'),
     )
     .map(([segments, end]) => `/${segments}${end}`);
   const { schema } = fc.letrec<{ schema: object }>((tie) => ({
@@ -381,7 +382,7 @@ describe('whatever the document and the call', () => {
         expect(pathname).toMatch(routeOf(tool.operation.path));
         const decoded = unescape(pathname).split(/[/\\]/);
         expect(decoded.map((one) => one.replace(/;.*/s, ''))).not.toContain('..');
-        const sent = new URLSearchParams(query);
+        const sent = new URLSearchParams(`?${query}`);
         expect(sent.getAll('key').filter(Boolean)).toEqual(['real']);
         const declared = tool.operation.parameters.map((one) => one.name.toLowerCase());
         if (!declared.includes('_method') && !path.includes('_method'))

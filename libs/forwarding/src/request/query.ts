@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { isJsonObject } from '#contract';
 import type { HttpParameter, Json, JsonObject } from '#contract';
 import type { Grant } from '../credentials/grant.js';
@@ -14,6 +15,8 @@ interface FixedPair {
   write: (values: JsonObject) => string;
   /** The query parameters that fill it. Without them it is left out. */
   fillers: HttpParameter[];
+  /** The parameter that is part of its name, as in `/find?{field}={term}`. */
+  namedBy: HttpParameter | undefined;
 }
 
 /** Writes a query: the document's fixed pairs, then the arguments, then the credential. */
@@ -37,11 +40,15 @@ export class QueryWriter {
     this.fixed = template
       .split('&')
       .filter((pair) => !announcements.has(pair) && isFillable(pair))
-      .map((pair) => ({
-        name: pair.replace(/=.*/s, ''),
-        write: compileTemplate(pair, inUrl),
-        fillers: inQuery.filter(({ name }) => pair.includes(`{${name}}`)),
-      }));
+      .map((pair) => {
+        const name = pair.replace(/=.*/s, '');
+        return {
+          name,
+          write: compileTemplate(pair, inUrl),
+          fillers: inQuery.filter((parameter) => pair.includes(`{${parameter.name}}`)),
+          namedBy: inUrl.find((parameter) => name.includes(`{${parameter.name}}`)),
+        };
+      });
     this.parameters = inQuery.filter(
       (parameter) =>
         !this.fixed.some(({ name, fillers }) => name === parameter.name || fillers.includes(parameter)),
@@ -50,19 +57,20 @@ export class QueryWriter {
 
   write(values: JsonObject, grant: Grant): string {
     let query = '';
-    for (const { name, write, fillers } of this.fixed) {
-      if (givenNames(fillers, values).length === fillers.length && !grant.fillsQuery(name))
-        query = append(query, write(values));
+    for (const { name, write, fillers, namedBy } of this.fixed) {
+      if (givenNames(fillers, values).length < fillers.length || grant.fillsQuery(name)) continue;
+      const pair = write(values);
+      if (namedBy) {
+        const chosen = unescape(pair.replace(/=.*/s, ''));
+        checkSpreadKeys(namedBy.argument, { [chosen]: null }, this.takenNames(values, grant, namedBy));
+      }
+      query = append(query, pair);
     }
     for (const parameter of this.parameters) {
       const value = valueOf(values, parameter.argument) ?? null;
       if (value === null || grant.fillsQuery(parameter.name)) continue;
       if (spreadsKeys(value, parameter) || (isWholeForm(parameter) && isJsonObject(value))) {
-        const taken = [
-          ...givenNames(this.parameters, values, parameter),
-          ...this.fixed.map(({ name }) => name),
-          ...grant.queryNames,
-        ];
+        const taken = this.takenNames(values, grant, parameter);
         checkSpreadKeys(parameter.argument, value, taken);
         // A field of a whole form may spread its own keys in turn.
         for (const member of isWholeForm(parameter) ? Object.values(value) : []) {
@@ -72,6 +80,14 @@ export class QueryWriter {
       query = append(query, writeParameter(parameter, value));
     }
     return append(query, grant.query);
+  }
+
+  private takenNames(values: JsonObject, grant: Grant, except: HttpParameter): string[] {
+    return [
+      ...givenNames(this.parameters, values, except),
+      ...this.fixed.map(({ name }) => name),
+      ...grant.queryNames,
+    ];
   }
 }
 
