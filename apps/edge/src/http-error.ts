@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 
-/** JSON-RPC leaves this code to the server. It stands for every refusal that the protocol has no code for. */
-export const SERVER_ERROR = -32_000;
+/** For every refusal that the protocol has no code for. MCP wants such a code outside JSON-RPC's reserved range. */
+export const SERVER_ERROR = -31_000;
 
 /** A request that is turned away as a whole, before any message in it is acted on. */
 export class HttpError extends Error {
@@ -14,12 +14,9 @@ export class HttpError extends Error {
     super(message);
   }
 
+  /** MCP, unlike plain JSON-RPC, leaves out an id that is not known. */
   send(response: ServerResponse): void {
-    const body = JSON.stringify({
-      jsonrpc: '2.0',
-      id: null,
-      error: { code: this.code, message: this.message },
-    });
+    const body = JSON.stringify({ jsonrpc: '2.0', error: { code: this.code, message: this.message } });
     sendJson(response, this.status, body, this.headers);
   }
 }

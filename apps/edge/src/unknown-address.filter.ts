@@ -1,4 +1,4 @@
-import { type ArgumentsHost, Catch, type ExceptionFilter, NotFoundException } from '@nestjs/common';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { HttpError } from './http-error.js';
 
@@ -8,10 +8,13 @@ const UNKNOWN_ADDRESS = new HttpError(
     'and over HTTP+SSE at /sse or /api-gateway/{id}/mcp/sse.',
 );
 
-/** Nest's own answer repeats the URL, which can hold a key, and does not say where to go instead. */
-@Catch(NotFoundException)
+/**
+ * The MCP routes word their own refusals, so whatever Nest refuses has come to another address. Its own answer
+ * repeats the URL, which can hold a key, and does not say where to go instead.
+ */
+@Catch(HttpException)
 export class UnknownAddressFilter implements ExceptionFilter {
-  catch(_exception: NotFoundException, host: ArgumentsHost): void {
+  catch(_exception: HttpException, host: ArgumentsHost): void {
     UNKNOWN_ADDRESS.send(host.switchToHttp().getResponse<FastifyReply>().hijack().raw);
   }
 }

@@ -171,7 +171,7 @@ describe('the direct route and the SDK route', () => {
       expect(essence(reply)).toMatchObject({
         status: 429,
         mustWait: true,
-        json: { id: 1, error: { code: -32_000 } },
+        json: { id: 1, error: { code: -31_000 } },
       });
   });
 });

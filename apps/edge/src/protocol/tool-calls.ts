@@ -4,6 +4,8 @@ import { EVERYONE, Transport } from '#broker';
 import { Cancellation, EARLIER_CALLS, fail, type Progress } from '#contract';
 import { type CallResult, Dispatcher } from '#dispatch';
 import { InFlightSet, readTraceContext, Runtime } from '#runtime';
+import { headerOf } from '../auth/credentials.js';
+import { readableIn } from './content.js';
 import type { CallMessage } from './direct-call.js';
 import type { Exchange } from './exchange.js';
 
@@ -43,6 +45,7 @@ export class ToolCalls {
   async run(call: OpenCall, notify: ((notification: string) => void) | undefined): Promise<CallResult> {
     const { exchange, message } = call;
     const { access, headers, receivedAt, bytes } = exchange;
+    const revision = headerOf(headers, 'mcp-protocol-version');
     const { progressToken, traceparent, tracestate } = message.meta;
     const onProgress =
       notify && (typeof progressToken === 'string' || typeof progressToken === 'number')
@@ -51,7 +54,7 @@ export class ToolCalls {
 
     this.open.add(call);
     try {
-      return await this.dispatcher.call({
+      const result = await this.dispatcher.call({
         snapshot: access.snapshot,
         context: access.context,
         rateLimit: access.rateLimit,
@@ -68,11 +71,13 @@ export class ToolCalls {
         onProgress,
         describe: () => ({
           'jsonrpc.request.id': String(message.id).slice(0, MAX_ID_CHARACTERS),
-          'mcp.protocol.version': headers['mcp-protocol-version'],
+          'mcp.protocol.version': revision,
           'mcp.session.id': exchange.session,
           'network.transport': 'tcp',
         }),
       });
+      const outcome = readableIn(revision, result.outcome);
+      return outcome === result.outcome ? result : { ...result, outcome };
     } catch (error) {
       this.runtime.log.error({ err: error }, 'A call failed in the edge');
       return { outcome: fail('OUTCOME_UNKNOWN', 'The gateway failed while it handled the call.') };

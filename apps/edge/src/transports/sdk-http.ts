@@ -4,6 +4,8 @@ import {
   createMcpHandler,
   isInitializeRequest,
   isLegacyRequest,
+  isSpecType,
+  type JSONRPCErrorResponse,
   type ServerEventBus,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
@@ -11,14 +13,16 @@ import { Injectable } from '@nestjs/common';
 import type { Json } from '#contract';
 import { StoredCalls } from '#dispatch';
 import { Settings } from '#runtime';
+import { SERVER_ERROR } from '../http-error.js';
 import type { Exchange } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
-import type { SdkReview } from '../protocol/sdk-review.js';
-import { tasksFor } from '../protocol/tasks.js';
+import { isRequest, type SdkReview } from '../protocol/sdk-review.js';
+import { Tasks, undeclaredTaskFilter } from '../protocol/tasks.js';
 import { EVENT_STREAM } from './event-stream.js';
 
 /** The SDK reads only the headers of a request whose body is given to it parsed. */
 const ANY_URL = 'http://localhost/mcp';
+const SDK_SERVER_ERROR = -32_000;
 
 /** Puts a Streamable HTTP request to whichever of the SDK's two handlers speaks its revision. */
 @Injectable()
@@ -43,9 +47,10 @@ export class SdkHttp {
       if (name.startsWith('mcp-')) headers.set(name, String(value));
     const request = new Request(ANY_URL, { method: 'POST', headers, signal: disconnection.signal });
 
-    return (await isLegacyRequest(request, body))
-      ? this.askWithSession(review, body, request)
-      : this.askStateless(review, exchange, body, request);
+    const reply = (await isLegacyRequest(request, body))
+      ? await this.askWithSession(review, body, request)
+      : await this.askStateless(review, exchange, body, request);
+    return reply.status >= 400 && reply.body ? reworded(reply, body) : reply;
   }
 
   private async askWithSession(review: SdkReview, body: Json, request: Request): Promise<Response> {
@@ -57,7 +62,7 @@ export class SdkHttp {
     return transport.handleRequest(request, { parsedBody: body });
   }
 
-  private askStateless(
+  private async askStateless(
     review: SdkReview,
     { access }: Exchange,
     body: Json,
@@ -74,12 +79,25 @@ export class SdkHttp {
         return () => this.listeners.delete(listener);
       },
     };
-    const extensions = [tasksFor(access, this.storedCalls)];
+    const tasks = new Tasks(access, this.storedCalls);
+    const extensions = [tasks.extension];
     const handler = createMcpHandler(() => review.createServer({ stateless: true, extensions }), {
       legacy: 'reject',
       keepAliveMs: this.settings.keepAliveSeconds * 1000,
       bus,
     });
-    return handler.fetch(request, { parsedBody: body });
+    const reply = await handler.fetch(request, { parsedBody: body });
+    const error = reply.status === 200 && undeclaredTaskFilter(body);
+    if (!error) return tasks.withExactNumbers(reply);
+    await handler.close();
+    return Response.json({ error }, { status: 400 });
   }
+}
+
+/** The SDK's refusals have a null id even where the request has one, and a code that MCP has retired. */
+async function reworded(refusal: Response, body: Json): Promise<Response> {
+  const { error } = (await refusal.json()) as JSONRPCErrorResponse;
+  const id = isRequest(body) && isSpecType.RequestId(body.id) ? body.id : undefined;
+  const code = error.code === SDK_SERVER_ERROR ? SERVER_ERROR : error.code;
+  return Response.json({ jsonrpc: '2.0', id, error: { ...error, code } }, { status: refusal.status });
 }
