@@ -16,9 +16,15 @@ export function resourceUrl(settings: Settings, path: string): string {
   return new URL(settings.publicUrl + path).href;
 }
 
-/** A client asks for a token for the address that it connects to, which may be any of these. */
-export function resourcesOf(settings: Settings, gatewayId: string): string[] {
+/**
+ * Those of a token's audiences that are the gateway's. A client asks for a token for the address that it connects
+ * to, which may be any of several, spelled with capitals in its scheme and host or with a slash at its end.
+ */
+export function ownAudiences(settings: Settings, gatewayId: string, audiences: unknown[]): string[] {
   const long = [`/api-gateway/${gatewayId}/mcp`, `/api-gateway/${gatewayId}/mcp/sse`];
   const addresses = gatewayId === DEFAULT_GATEWAY ? ['/mcp', '/sse', ...long] : long;
-  return addresses.map((address) => resourceUrl(settings, address));
+  const resources = addresses.map((address) => resourceUrl(settings, address));
+  return audiences
+    .filter((audience) => typeof audience === 'string')
+    .filter((audience) => resources.includes(URL.parse(audience)?.href.replace(/\/$/, '') ?? ''));
 }

@@ -53,3 +53,15 @@ it('keeps the keys that it has when the provider fails to give a new one', async
   await expect(subjectOf(next)).rejects.toThrow(ProviderUnavailable);
   expect(await subjectOf(former)).toBe('former');
 });
+
+it.each(['/shop/.well-known/openid-configuration', '/.well-known/oauth-authorization-server/shop'])(
+  'finds the keys of a provider that describes itself only at %s',
+  async (path) => {
+    const issuer = `${provider.url}/shop`;
+    provider.on('GET /{a}/{b}/{c}', { status: 404 });
+    provider.on(`GET ${path}`, { body: { issuer, jwks_uri: `${provider.url}/keys` } });
+    keys = new SigningKeys({ issuer }, log);
+
+    expect(await subjectOf(former)).toBe('former');
+  },
+);

@@ -48,13 +48,18 @@ export class SigningKeys {
     }
   }
 
+  /** A provider may describe itself by OpenID Connect's discovery or by RFC 8414's. */
   private async discover(): Promise<string> {
     const { issuer } = this.provider;
-    const address = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-    const response = await this.fetch(address, {
-      redirect: 'error',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    const { origin, pathname } = new URL(issuer);
+    const path = pathname.replace(/\/$/, '');
+    const options = { redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
+    const response = await this.fetch(`${origin}${path}/.well-known/openid-configuration`, options).catch(
+      (error: unknown) =>
+        this.fetch(`${origin}/.well-known/oauth-authorization-server${path}`, options).catch(() =>
+          Promise.reject(error),
+        ),
+    );
     const metadata: unknown = await response.json();
     if (!isJsonObject(metadata) || metadata.issuer !== issuer || typeof metadata.jwks_uri !== 'string') {
       throw new Error('The discovery document names another issuer, or no jwks_uri');

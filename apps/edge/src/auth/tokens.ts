@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { errors, jwtVerify } from 'jose';
+import { decodeJwt, errors, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { hashKey, type JsonObject, parseJson } from '#contract';
 import { type OAuthPolicy, tokenCallerId } from '#policy';
 import { Runtime } from '#runtime';
 import { badToken, Denial } from './denial.js';
-import { resourcesOf } from './resource.js';
+import { ownAudiences } from './resource.js';
 import { ProviderUnavailable, SigningKeys } from './signing-keys.js';
 import { TOKEN_EXPIRED, VerifiedToken } from './verified-token.js';
 
@@ -53,11 +53,11 @@ export class Tokens {
     gatewayId: string,
     policy: OAuthPolicy,
   ): Promise<VerifiedToken | Denial> {
-    const { issuer, audience = resourcesOf(this.runtime.settings, gatewayId) } = policy.settings;
+    const { issuer, audience } = policy.settings;
     try {
       await jwtVerify(token, this.keysOf(policy).find, {
         issuer,
-        audience,
+        audience: audience ?? ownAudiences(this.runtime.settings, gatewayId, [decodeJwt(token).aud].flat()),
         requiredClaims: ['exp'],
         clockTolerance: CLOCK_TOLERANCE_SECONDS,
       });
