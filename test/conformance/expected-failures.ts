@@ -1,0 +1,82 @@
+export interface Gap {
+  reason: string;
+  /** By revision: scenarios, or single checks as `scenario:check`. */
+  fails: Record<string, string[]>;
+}
+
+const inBoth = (...names: string[]) => ({ '2025-11-25': names, '2026-07-28': names });
+
+const RESOURCE_READS = [
+  'resources-list',
+  'resources-read-text',
+  'resources-read-binary',
+  'resources-templates-read',
+];
+const PROMPTS = [
+  'prompts-list',
+  'prompts-get-simple',
+  'prompts-get-with-args',
+  'prompts-get-embedded-resource',
+  'prompts-get-with-image',
+];
+
+/** What Toolgate does not offer, and the scenarios that need it. An entry that stops failing fails the run. */
+export const GAPS: Gap[] = [
+  {
+    reason: 'The capability `resources` is not announced.',
+    fails: {
+      '2025-11-25': [...RESOURCE_READS, 'resources-subscribe', 'resources-unsubscribe'],
+      '2026-07-28': [
+        ...RESOURCE_READS,
+        'sep-2164-resource-not-found',
+        'caching:sep-2549-resources-list-caching-hints',
+        'caching:sep-2549-resources-templates-list-caching-hints',
+      ],
+    },
+  },
+  {
+    reason: 'The capability `prompts` is not announced.',
+    fails: {
+      '2025-11-25': PROMPTS,
+      '2026-07-28': [
+        ...PROMPTS,
+        'caching:sep-2549-prompts-list-caching-hints',
+        'input-required-result-non-tool-request',
+      ],
+    },
+  },
+  {
+    reason: 'The capability `completions` is not announced: it completes only prompts and resources.',
+    fails: inBoth('completion-complete'),
+  },
+  {
+    reason: 'The capability `logging` is not announced.',
+    fails: { '2025-11-25': ['logging-set-level', 'tools-call-with-logging'] },
+  },
+  {
+    reason: 'A tool asks nothing of the client: there is no elicitation, sampling or listing of roots.',
+    fails: {
+      '2025-11-25': [
+        'tools-call-sampling',
+        'tools-call-elicitation',
+        'elicitation-sep1034-defaults',
+        'elicitation-sep1330-enums',
+      ],
+      '2026-07-28': [
+        'input-required-result-basic-elicitation',
+        'input-required-result-basic-sampling',
+        'input-required-result-basic-list-roots',
+        'input-required-result-request-state',
+        'input-required-result-multiple-input-requests',
+        'input-required-result-multi-round',
+        'input-required-result-missing-input-response',
+        'input-required-result-result-type',
+        'input-required-result-tampered-state',
+        'input-required-result-capability-check',
+        'input-required-result-ignore-extra-params',
+        'tasks-mrtr-input',
+        'tasks-mrtr-composition',
+      ],
+    },
+  },
+];
