@@ -888,6 +888,8 @@ export interface components {
             method: string;
             /** @description A template such as `/books/{id}`, without the base path. `{*name}` stands for any number of segments. */
             path: string;
+            /** @description In place of the upstream's, for an operation whose own server lies outside that. The origin stays. */
+            basePath?: string;
             parameters: components["schemas"]["HttpParameter"][];
             body?: components["schemas"]["HttpBody"];
             /** @description The media types that its successful responses declare, with JSON where only a schema implies it. */

@@ -59,6 +59,8 @@ export interface HttpOperation {
   method: string;
   /** A template such as `/books/{id}`, without the base path. `{*name}` stands for any number of segments. */
   path: string;
+  /** In place of the upstream's, for an operation whose own server lies outside that. The origin stays. */
+  basePath?: string;
   parameters: HttpParameter[];
   body?: HttpBody;
   /** The media types that its successful responses declare, with JSON where only a schema implies it. */
