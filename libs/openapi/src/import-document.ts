@@ -2,6 +2,8 @@ import { ApiDocument } from './document/api-document.js';
 import {
   chooseBaseUrl,
   firstServer,
+  hasVariable,
+  replacesBasePath,
   swaggerServer,
   type Addresses,
   type Server,
@@ -91,7 +93,7 @@ function ownServer({ operation, pathItem }: Route, { documentUrl }: Addresses): 
   return firstServer(operation.servers, documentUrl) ?? firstServer(pathItem.servers, documentUrl);
 }
 
-/** An upstream has one base URL, and its credentials go nowhere else, so an operation cannot leave it. */
+/** An upstream has one origin, and its credentials go nowhere else, so an operation chooses only its path. */
 function applyOwnServer(
   tool: ImportedTool,
   own: Server | undefined,
@@ -100,10 +102,16 @@ function applyOwnServer(
 ): void {
   if (!own) return;
   const isBelow = `${own.path}/`.startsWith(`${main.path}/`);
+  const isReplaced = !isBelow && replacesBasePath(baseUrl);
   if (isBelow) tool.operation.path = own.path.slice(main.path.length) + tool.operation.path;
-  if (isBelow && (own.origin ?? main.origin) === main.origin) return;
+  else if (!isReplaced) tool.operation.basePath = own.path;
 
   const named = `It names a server of its own (${own.origin ?? ''}${own.path})`;
-  tool.notes.push(baseUrl ? `${named}, but is sent to the baseUrl.` : `${named}, so it is switched off.`);
-  if (!baseUrl) tool.enabled = false;
+  if (!isReplaced && hasVariable(isBelow ? own.path.slice(main.path.length) : own.path)) {
+    tool.notes.push(`${named}, with a variable that has no default, so it is switched off.`);
+    tool.enabled = false;
+  } else if (isReplaced || (own.origin ?? main.origin) !== main.origin) {
+    tool.notes.push(baseUrl ? `${named}, but is sent to the baseUrl.` : `${named}, so it is switched off.`);
+    if (!baseUrl) tool.enabled = false;
+  }
 }

@@ -9,3 +9,4 @@ export { importOperation, type OperationInput } from './import-operation.js';
 export { legalName } from './operation/names.js';
 export type { ParameterSettings } from './operation/parameter-readings.js';
 export type { ImportedTool } from './operation/tool.js';
+export { replacesBasePath } from './document/base-url.js';

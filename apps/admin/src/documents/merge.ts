@@ -14,7 +14,8 @@ export function mergeApis(apis: ImportedApi[]): ImportedApi {
   for (const api of apis) {
     const prefix = shareBase ? '' : new URL(api.baseUrl).pathname.replace(/\/$/, '');
     for (const tool of api.tools) {
-      const operation = { ...tool.operation, path: prefix + tool.operation.path };
+      const { basePath, path } = tool.operation;
+      const operation = { ...tool.operation, path: basePath === undefined ? prefix + path : path };
       const route = `${operation.method} ${operation.path}`;
       if (!tools.has(route)) tools.set(route, { ...tool, operation });
     }
@@ -34,5 +35,12 @@ export function underContextPath(api: ImportedApi, contextPath = ''): ImportedAp
   const basePath = pathname.replace(/\/$/, '');
   const prefix = `/${contextPath}/`.replace(/\/+/g, '/');
   if (api.tools.every(({ operation }) => `${basePath}${operation.path}/`.startsWith(prefix))) return api;
-  return { ...api, baseUrl: origin + encodeURI(prefix.slice(0, -1)) + basePath };
+
+  const context = encodeURI(prefix.slice(0, -1));
+  const tools = api.tools.map(({ operation, ...tool }) => ({
+    ...tool,
+    operation:
+      operation.basePath === undefined ? operation : { ...operation, basePath: context + operation.basePath },
+  }));
+  return { ...api, baseUrl: origin + context + basePath, tools };
 }

@@ -1,6 +1,12 @@
 import { hash } from 'node:crypto';
 import { stringifyJson } from '#contract';
-import { DocumentError, importDocument, type ImportedApi, type ParameterSettings } from '#openapi';
+import {
+  DocumentError,
+  importDocument,
+  type ImportedApi,
+  type ParameterSettings,
+  replacesBasePath,
+} from '#openapi';
 import { pack, type SourceDocument, unpack } from './archive.js';
 import { mergeApis, underContextPath } from './merge.js';
 
@@ -29,8 +35,7 @@ export default function read({
     const { tools, ...api } = mergeApis(
       documents.map(({ text, url, contextPath }) => {
         const group = importDocument(text, { documentUrl: url, baseUrl, ...parameters });
-        // A baseUrl with a path replaces every base path.
-        return baseUrl && new URL(baseUrl).pathname !== '/' ? group : underContextPath(group, contextPath);
+        return replacesBasePath(baseUrl) ? group : underContextPath(group, contextPath);
       }),
     );
     const bytes = Array.isArray(source) ? pack(source) : undefined;

@@ -211,6 +211,27 @@ describe('a document decides the request', () => {
       { q: { ids: ['a', 'b'], near: { x: 1 } } },
       'GET /t?ids=a,b&near=%7B%22x%22%3A1%7D',
     ],
+    [
+      'a read-only property that a choice requires',
+      posting(
+        '3.0.3',
+        '*/*',
+        fields({
+          a: {
+            properties: { id: { readOnly: true } },
+            oneOf: [{ required: ['id', 'x'] }, { required: ['id', 'y'] }],
+          },
+        }),
+      ),
+      { a: { x: 1 } },
+      'POST /t application/json {"a":{"x":1}}',
+    ],
+    [
+      "an operation's own base path",
+      openApi({ '/t': { get: { servers: [{ url: '/v2' }] } } }, { servers: [{ url: '/v1' }] }),
+      {},
+      'GET /v2/t',
+    ],
     ['a variable that names a pair', getting('/t?{a}=PUT'), { a: '_method' }, /^refused/],
     [
       'a method as it is spelled',

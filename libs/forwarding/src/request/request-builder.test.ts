@@ -43,6 +43,7 @@ describe('styles', () => {
       '/t?a.b=1&c=1&c=2&d%5B0%5D.e=3',
     ],
     ['query', 'form', true, '', '/t?p='],
+    ['query', 'form', true, new ExactNumber('1.2345678901234567891E+21'), '/t?p=1234567890123456789100'],
     ['query', 'form', true, false, '/t?p=false'],
     ['query', 'form', true, null, '/t'],
     ['query', 'form', false, [], '/t'],

@@ -24,6 +24,7 @@ export interface RequestInput {
 
 /** Turns the arguments of one operation into a request, or throws a `Refusal`. */
 export class RequestBuilder {
+  private readonly basePath: string;
   private readonly writePath: (values: JsonObject) => string;
   private readonly query: QueryWriter;
   private readonly writeBody?: (values: JsonObject) => Payload | undefined;
@@ -32,7 +33,7 @@ export class RequestBuilder {
   private readonly accept: string;
 
   constructor(
-    private readonly basePath: string,
+    upstreamPath: string,
     private readonly operation: HttpOperation,
   ) {
     const { parameters, body } = operation;
@@ -41,6 +42,7 @@ export class RequestBuilder {
     // Documents tell operations on one path apart by a fixed query, which is sent, or a fragment, which is not.
     const [path = '', fixedQuery = ''] = operation.path.replace(/#.*/s, '').split(/\?(.*)/s);
 
+    this.basePath = operation.basePath ?? upstreamPath;
     this.writePath = compilePath(path, located('path'));
     this.query = new QueryWriter(fixedQuery, parameters);
     this.writeBody = body && compileBody(body, parameters);

@@ -12,19 +12,20 @@ const DELIMITERS: Partial<Record<ParameterStyle, string>> = {
   tabDelimited: '\t',
 };
 
+/** Within the 21 digits that the format below keeps, and the range of a double. */
+const WITH_EXPONENT = /^-?[\d.]{1,21}e[+-]?[0-2]?\d{1,2}$/i;
 const PLAIN_DECIMAL = new Intl.NumberFormat('en', { useGrouping: false, maximumSignificantDigits: 21 });
 
 /** No style says how to write a structure inside a structure, so that is JSON. */
 export function textOf(value: Json): string {
   if (value === null) return '';
-  if (typeof value === 'number') return digitsOf(value);
-  return typeof value !== 'object' || value instanceof ExactNumber ? String(value) : stringifyJson(value);
+  if (typeof value === 'number' || value instanceof ExactNumber) return digitsOf(String(value));
+  return typeof value === 'object' ? stringifyJson(value) : String(value);
 }
 
 /** Outside JSON, many services do not read an exponent such as that of `1e-7`. */
-function digitsOf(value: number): string {
-  const text = String(value);
-  return text.includes('e') ? PLAIN_DECIMAL.format(value) : text;
+function digitsOf(text: string): string {
+  return WITH_EXPONENT.test(text) ? PLAIN_DECIMAL.format(text as `${number}`) : text;
 }
 
 function itemText(item: Json, { itemStyle }: Pick<Serialization, 'itemStyle'>): string {

@@ -2,11 +2,32 @@ import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import { parse as parseDisposition } from 'content-disposition';
 import type { Content } from '#contract';
+import { decodeText } from '../charset.js';
 import { BYTES_TYPE, type MediaType } from '../media-type.js';
 import { headerOf, type HttpResponse } from '../transport/exchange.js';
 
+/** An escaped backslash, or a run of escapes for characters beyond ASCII. */
+const ESCAPES = /\\\\|(?:\\u(?!00\d)[\da-fA-F]{4}){1,1000}/g;
+const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}]/u;
+
+/** PHP and Python write `\u67e5` for 查, which a model reads worse and at several times the cost. */
+function readableJson(text: string): string {
+  if (!text.includes('\\u')) return text;
+  return text.replace(ESCAPES, (run) => {
+    const characters = JSON.parse(`"${run}"`) as string;
+    return characters === '\\' || INVISIBLE.test(characters) ? run : characters;
+  });
+}
+
+/** The body as a model should read it, unless it is a file. */
+export function bodyText(response: HttpResponse, type: MediaType, expectsJson: boolean): string | undefined {
+  if (!isText(response, type, expectsJson)) return undefined;
+  const text = decodeText(response.body, type.charset);
+  return type.kind === 'json' ? readableJson(text) : text;
+}
+
 /** Whether a body is for reading. Its bytes decide only where its label says nothing. */
-export function isText(
+function isText(
   { headers, body }: HttpResponse,
   { kind, essence, charset }: MediaType,
   expectsJson: boolean,

@@ -26,6 +26,9 @@ describe('content', () => {
   it.each<[string, string | Buffer, string]>([
     ['application/json', '{"id":1874523690123456789,"sum":1.10}', '{"id":1874523690123456789,"sum":1.10}'],
     ['application/json', '\ufeff{}', '{}'],
+    ['application/json', '["\\u67e5\\u8BE2 \\ud83d\\ude00"]', '["查询 😀"]'],
+    ['application/json', '"\\\\u67e5 \\u0022 \\ud83d \\u202e"', '"\\\\u67e5 \\u0022 \\ud83d \\u202e"'],
+    ['text/plain', '\\u67e5', '\\u67e5'],
     ['application/json', 'not json', 'not json'],
     ['text/plain; charset="GB2312"', GBK, '杭州'],
     ['text/plain; charset=nonsense', '杭州', '杭州'],

@@ -1,12 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import { ExpressionError, fail, stringifyJson, succeed } from '#contract';
 import type { Expression, HttpOperation, Outcome } from '#contract';
-import { decodeText } from '../charset.js';
 import type { Secrets } from '../credentials/secrets.js';
 import { mediaTypeOf, type MediaType } from '../media-type.js';
 import { headerOf, type HttpResponse } from '../transport/exchange.js';
 import type { AddressMask } from './address.js';
-import { binaryContent, isText } from './content.js';
+import { binaryContent, bodyText } from './content.js';
 import { failingEnvelope } from './envelope.js';
 import { answeredFailure } from './failures.js';
 import { describeContinuation } from './paging.js';
@@ -53,9 +52,7 @@ export class ResultReader {
 
   read(response: HttpResponse, secrets: Secrets): Reading {
     const type = mediaTypeOf(headerOf(response.headers, 'content-type'));
-    const text = isText(response, type, this.expectsJson)
-      ? decodeText(response.body, type.charset)
-      : undefined;
+    const text = bodyText(response, type, this.expectsJson);
     const { successWhen, trim } = this.rules;
     const variables = (successWhen ?? trim) && ruleVariables(response, text);
 

@@ -50,6 +50,17 @@ describe('the base URL', () => {
     expect(() => read(openApi({}), { baseUrl: 'http://user:secret@inside' })).toThrow(/credentials/);
   });
 
+  it.each([
+    ['https://api.test/v2', {}, '/v2', true],
+    ['https://uploads.test/v2', { baseUrl: 'http://inside' }, '/v2', true],
+    ['https://api.test/v2', { baseUrl: 'http://inside/shop' }, undefined, true],
+    ['https://api.test/v1/{stage}', {}, undefined, false],
+  ])("reads an operation's own server %s, given %j", (url, addresses, basePath, enabled) => {
+    const paths = { '/books': { get: { servers: [{ url }] } } };
+    const [tool] = read(openApi(paths, { servers: [{ url: 'https://api.test/v1' }] }), addresses).tools;
+    expect([tool?.operation.basePath, tool?.enabled]).toEqual([basePath, enabled]);
+  });
+
   it('follows an operation below the base path, and switches off one on another host', () => {
     const paths = {
       '/books': { get: { servers: [{ url: 'https://api.test/v1/beta' }] } },

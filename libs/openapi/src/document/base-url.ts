@@ -45,6 +45,11 @@ export function chooseBaseUrl(document: ApiDocument, server: Server, addresses: 
   return origin + usablePath(server);
 }
 
+/** A baseUrl with a path replaces every base path of the document. */
+export function replacesBasePath(baseUrl = ''): boolean {
+  return withoutTrailingSlash(httpUrl(baseUrl.trim())?.pathname ?? '') !== '';
+}
+
 export function swaggerServer({ root }: ApiDocument): Server {
   const host = textOf(root.host).trim();
   const schemes = textsOf(root.schemes).map((scheme) => scheme.toLowerCase());
@@ -84,8 +89,12 @@ function locate(address: string, documentUrl?: string): Server {
   return { origin: authority && !/[{}]/.test(authority) ? httpUrl(authority)?.origin : undefined, path };
 }
 
+export function hasVariable(path: string): boolean {
+  return /%7B/i.test(path);
+}
+
 function usablePath({ path }: Server): string {
-  if (!/%7B/i.test(path)) return path;
+  if (!hasVariable(path)) return path;
   const shown = quote(path.replace(/%7B/gi, '{').replace(/%7D/gi, '}'));
   throw new DocumentError(
     `The base path ${shown} has a variable with no default. Give a baseUrl with its path.`,

@@ -62,10 +62,7 @@ export class SchemaReader {
   }
 
   requiredOf(shape: Shape): string[] {
-    return shape.required.filter((name) => {
-      const sources = shape.properties.get(name);
-      return !sources || !this.read(sources).readOnly;
-    });
+    return shape.required.filter((name) => !this.isReadOnly(shape, name));
   }
 
   /** A choice that leads back to its own shape would send a validator round for ever, so it is left out. */
@@ -75,10 +72,24 @@ export class SchemaReader {
     if (!choices) {
       choices = shape.choices
         .map((branches) => branches.map((branch) => this.read(branch)))
-        .filter((branches) => !this.leadsTo(branches, shape));
+        .filter((branches) => !this.leadsTo(branches, shape))
+        .map((branches) => branches.map((branch) => this.withoutReadOnly(branch, shape)));
       this.soundChoices.set(shape, choices);
     }
     return choices;
+  }
+
+  private isReadOnly({ properties }: Shape, name: string): boolean {
+    const sources = properties.get(name);
+    return sources !== undefined && this.read(sources).readOnly;
+  }
+
+  /** A branch may require a property that only the object around it declares, as read-only. */
+  private withoutReadOnly(branch: Schema, around: Shape): Schema {
+    const { shape } = branch;
+    this.document.spend(shape.required.length);
+    const required = shape.required.filter((name) => !this.isReadOnly(around, name));
+    return required.length === shape.required.length ? branch : { ...branch, shape: { ...shape, required } };
   }
 
   private leadsTo(branches: Schema[], goal: Shape): boolean {
