@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseJson, type JsonObject } from '#contract';
-import { ArgumentChecker } from '../../policy/src/arguments/index.js';
+import { ArgumentChecker } from '../../policy/src/arguments/checker.js';
 import { DocumentError, importOperation } from './index.js';
 import { argumentNames, imported, onlyTool, openApi } from './testing/documents.js';
 import { portabilityFault } from './testing/portability.js';

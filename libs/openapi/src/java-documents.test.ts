@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { type JsonObject, stringifyJson } from '#contract';
-import { ArgumentChecker } from '../../policy/src/arguments/index.js';
+import { ArgumentChecker } from '../../policy/src/arguments/checker.js';
 import {
   argumentNames,
   imported,

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '#contract';
 import type { ImportedTool } from '../../../openapi/src/index.js';
 import { imported, onlyTool, openApi, reference, swagger } from '../../../openapi/src/testing/documents.js';
 import { portabilityFault } from '../../../openapi/src/testing/portability.js';
-import { ArgumentChecker } from '../../../policy/src/arguments/index.js';
+import { ArgumentChecker } from '../../../policy/src/arguments/checker.js';
 import { Grant } from '../credentials/grant.js';
 import { Refusal } from '../refusal.js';
 import { RequestBuilder } from './request-builder.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseJson, stringifyJson, type JsonObject } from '#contract';
-import { ArgumentChecker } from '../../../policy/src/arguments/index.js';
+import { ArgumentChecker } from '../../../policy/src/arguments/checker.js';
 import { argumentNames, imported, onlyTool, openApi, posting, reference } from '../testing/documents.js';
 import { SCHEMA_BUDGET } from './outline.js';
 
