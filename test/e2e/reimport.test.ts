@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { stackForSuite, upstreamForSuite } from '../harness/hooks.js';
-import { textOf } from '../harness/index.js';
+import { textOf, type Upstream } from '../harness/index.js';
 
 /** From lines such as `GET /users listUsers userId header:X-Tenant`. */
 function api(...operations: string[]): string {
