@@ -78,7 +78,7 @@ afterEach(async () => {
   expect(await page.locator('#injected').count()).toBe(0);
 });
 
-afterAll(() => Promise.all([browser.close(), stack.stop(), upstream.close(), model.http.close()]));
+afterAll(() => Promise.all([browser.close(), stack.stop(), upstream.close(), model.close()]));
 
 // One operator's first day: each test goes on from where the last one ended.
 describe('the console', { timeout: 180_000 }, () => {
@@ -307,6 +307,64 @@ describe('the console', { timeout: 180_000 }, () => {
       status: 'revoked',
       groups: ['lookups'],
     });
+  });
+
+  it('asks before unsaved rules are lost, and sends none that name an argument twice', async () => {
+    await page.goto(`${stack.admin.url}/#/default/tools/getOrder?tab=rules`);
+    const names = page.getByRole('combobox', { name: 'Argument name' });
+    for (const value of ['caller.id', 'callId']) {
+      await press('Add argument');
+      await names.last().fill('orderId');
+      await page.getByLabel('Argument value').last().fill(value);
+    }
+    await press('Save');
+    expect(await names.last().evaluate((input: any) => input.validationMessage)).toContain('given twice');
+
+    await follow('Keys');
+    await press('Cancel');
+    await see('1 unsaved change');
+    await follow('Keys');
+    await press('Leave');
+    await page.getByRole('table', { name: 'Keys' }).waitFor();
+    expect((await stack.admin.get(`${GATEWAY}/tools/getOrder`)).rules).toEqual({});
+  });
+
+  it('says what is wrong with a name or an id', async () => {
+    await press('New gateway');
+    for (const [id, message] of [
+      ['..', '".." cannot be a name.'],
+      ['default ', 'A gateway already has the id "default".'],
+    ] as const) {
+      await page.getByRole('textbox', { name: 'Id' }).fill(id);
+      await press('Create');
+      await see(message);
+    }
+    await press('Cancel');
+
+    await follow('Calls');
+    await page.getByRole('searchbox').fill('0af7651916cd');
+    await see('This is not a whole call or trace id');
+  });
+
+  it('shows the changes that belong to no gateway', async () => {
+    await stack.admin.post('/tokens', { name: 'on-call', role: 'approver' });
+    await follow('Audit');
+    await page.getByRole('tab', { name: 'All gateways' }).click();
+    expect(await row('token.create').innerText()).toContain('on-call');
+  });
+
+  it("keeps a key's name and actions in a narrow window, and the closed menu out of the keyboard's way", async () => {
+    await follow('Keys');
+    await page.setViewportSize({ width: 390, height: 780 });
+    await page.getByRole('navigation').waitFor({ state: 'hidden' });
+    const { x, width } = (await page.getByRole('button', { name: 'Actions for refunder' }).boundingBox())!;
+    expect(x + width).toBeLessThan(390);
+    const name = page.getByTitle('orders reader');
+    expect(await name.evaluate((text: any) => text.scrollWidth - text.clientWidth)).toBe(0);
+
+    await press('Menu');
+    await follow('Tools');
+    await page.setViewportSize({ width: 1440, height: 900 });
   });
 
   it("chats with a key's tools", async () => {

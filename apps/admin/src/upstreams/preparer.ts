@@ -87,7 +87,7 @@ export class UpstreamPreparer {
       const stored = await view.upstream(name);
       if (stored?.demo) {
         throw new ConflictException(
-          `"${name}" is the demo, which ends with this process. Choose another name.`,
+          `"${name}" is the demo, which cannot be changed and ends with this process. An import needs another name.`,
         );
       }
       const versions = stored ? await view.versions(stored) : [];

@@ -27,7 +27,10 @@ export const api = createClient<paths>({
 });
 
 api.use({
-  onRequest({ request }) {
+  onRequest({ request, params }) {
+    // The browser has taken it for a step in the path, which now names something else.
+    const dots = Object.values(params.path ?? {}).find((name) => name === '.' || name === '..');
+    if (dots) throw new ApiError(`"${dots}" cannot be a name.`, 400);
     if (!request.headers.has('authorization'))
       request.headers.set('authorization', `Bearer ${currentToken()}`);
   },
@@ -37,6 +40,12 @@ api.use({
     if (!ok) {
       const refusal = isJson ? ((await response.json()) as Schemas['ErrorReply']) : undefined;
       throw new ApiError(refusal?.message ?? `The admin API answered HTTP ${status}.`, status);
+    }
+    if (headers.get('content-type')?.includes('html')) {
+      throw new ApiError(
+        'A web page answered in place of the admin API. If a proxy wants you to sign in again, reload.',
+        status,
+      );
     }
     if (!isJson) return response;
     // The client calls `json` only on a response of known length.

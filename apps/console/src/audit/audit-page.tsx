@@ -1,4 +1,4 @@
-import { Badge, Button, Stack, Tabs, Text } from '@mantine/core';
+import { Badge, Button, Spoiler, Stack, Tabs, Text } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -7,20 +7,28 @@ import { stringifyJson } from '#contract/json';
 import { type Page as PageOf, useGatewayId, useKeys } from '../api/catalog.js';
 import { api, replyOf } from '../api/client.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
-import { useFilters } from '../widgets/filters.js';
+import { useTab } from '../widgets/filters.js';
+import { spelledOut } from '../widgets/json-text.js';
+import { Name } from '../widgets/labels.js';
 import { Page } from '../widgets/page.js';
 import { Empty, Loaded } from '../widgets/states.js';
 import { shortTime } from '../widgets/wording.js';
 
+const GATEWAY_COLUMN: Column<Schemas['ChangeReply']> = {
+  title: 'Gateway',
+  width: 110,
+  cell: ({ gateway }) => <Name fw={400}>{gateway ?? '–'}</Name>,
+};
+
 export function AuditPage(): ReactNode {
   const gateway = useGatewayId();
-  const [{ tab = 'changes' }, setFilters] = useFilters<'tab'>();
+  const tab = useTab(['changes', 'everywhere', 'denials']);
   const keys = useKeys().data;
   const named = (id: string | null): string | null => keys?.find((key) => key.id === id)?.name ?? id;
 
   const changeColumns: Column<Schemas['ChangeReply']>[] = [
     { title: 'Time', width: 146, cell: ({ at }) => <Text c="dimmed">{shortTime(at)}</Text> },
-    { title: 'Who', width: '14%', cell: ({ actor }) => <Text truncate>{actor}</Text> },
+    { title: 'Who', width: '12%', cell: ({ actor }) => <Name fw={400}>{actor}</Name> },
     {
       title: 'Action',
       width: 170,
@@ -28,21 +36,19 @@ export function AuditPage(): ReactNode {
     },
     {
       title: 'Subject',
-      width: '18%',
-      cell: ({ target }) => (
-        <Text fw={500} truncate>
-          {named(target)}
-        </Text>
-      ),
+      width: '16%',
+      cell: ({ target }) => <Name>{named(target)}</Name>,
     },
     {
       title: 'Details',
       cell: ({ reason, details }) => (
         <>
           <Text className="prose">{reason}</Text>
-          <Text size="xs" ff="monospace" c="dimmed" className="prose" lineClamp={4}>
-            {stringifyJson(details).replace(/^\{}$/, '')}
-          </Text>
+          <Spoiler maxHeight={68} showLabel="Show all" hideLabel="Show less" transitionDuration={0} fz="xs">
+            <Text size="xs" ff="monospace" c="dimmed" className="prose">
+              {spelledOut(stringifyJson(details)).replace(/^\{}$/, '')}
+            </Text>
+          </Spoiler>
         </>
       ),
     },
@@ -57,9 +63,10 @@ export function AuditPage(): ReactNode {
 
   return (
     <Page title="Audit" description="Who changed what, and which requests were turned away.">
-      <Tabs value={tab} onChange={(chosen) => setFilters({ tab: chosen })}>
+      <Tabs {...tab}>
         <Tabs.List mb="md">
           <Tabs.Tab value="changes">Changes</Tabs.Tab>
+          <Tabs.Tab value="everywhere">All gateways</Tabs.Tab>
           <Tabs.Tab value="denials">Turned away</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="changes">
@@ -69,6 +76,15 @@ export function AuditPage(): ReactNode {
             read={(cursor) => replyOf(api.GET('/api/changes', { params: { query: { gateway, cursor } } }))}
           >
             Every import, edit and key will be recorded here.
+          </Log>
+        </Tabs.Panel>
+        <Tabs.Panel value="everywhere">
+          <Log
+            label="Changes in all gateways"
+            columns={changeColumns.toSpliced(2, 0, GATEWAY_COLUMN)}
+            read={(cursor) => replyOf(api.GET('/api/changes', { params: { query: { cursor } } }))}
+          >
+            Changes that belong to no one gateway, such as admin tokens, will be recorded here too.
           </Log>
         </Tabs.Panel>
         <Tabs.Panel value="denials">
@@ -116,7 +132,7 @@ function Log<Row extends { id: number }>({ label, columns, read, children }: Log
               columns={columns}
               rows={pages.flatMap(({ items }) => items)}
               keyOf={({ id }) => id}
-              minWidth={860}
+              minWidth={940}
             />
           ) : (
             <Empty icon={ScrollText} title="Nothing yet">

@@ -33,10 +33,11 @@ export function CallFilters(): ReactNode {
   useEffect(() => setTypedTool(tool), [tool]);
 
   return (
-    <Group gap="xs">
+    <Group gap="xs" align="flex-start">
       <SearchInput
         label="Paste a call or trace id"
         value={id}
+        error={id && !TRACE_ID.test(id) && 'This is not a whole call or trace id, so it filters nothing.'}
         onChange={(text) =>
           isCallId(text.trim()) ? openPage(`calls/${text.trim()}`) : setFilters({ id: text.trim() })
         }

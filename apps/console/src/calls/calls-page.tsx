@@ -3,7 +3,7 @@ import { Activity, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Outlet, useLocation } from 'react-router';
 import { type Column, DataTable } from '../widgets/data-table.js';
-import { StateBadge } from '../widgets/labels.js';
+import { Name, StateBadge } from '../widgets/labels.js';
 import { LinkButton, PageLink, useOpenPage } from '../widgets/links.js';
 import { Page } from '../widgets/page.js';
 import { Empty, Loaded } from '../widgets/states.js';
@@ -72,7 +72,7 @@ function CallTable({ calls }: { calls: Call[] }): ReactNode {
   const columns: Column<Call>[] = [
     {
       title: 'Time',
-      width: 146,
+      width: 140,
       cell: ({ startedAt }) => (
         <Text c="dimmed" title={fullTime(startedAt)}>
           {shortTime(startedAt)}
@@ -82,15 +82,15 @@ function CallTable({ calls }: { calls: Call[] }): ReactNode {
     {
       title: 'Tool',
       cell: ({ id, tool }) => (
-        <PageLink to={`calls/${id}${search}`} fw={500} display="block" truncate>
+        <PageLink to={`calls/${id}${search}`} fw={500} display="block" truncate title={tool}>
           {tool || '(no name)'}
         </PageLink>
       ),
     },
-    { title: 'Caller', width: '17%', cell: (call) => <Text truncate>{callerOf(call)}</Text> },
+    { title: 'Caller', width: '16%', cell: (call) => <Name fw={400}>{callerOf(call)}</Name> },
     {
       title: 'Status',
-      width: 290,
+      width: 260,
       cell: ({ status, code, httpStatus }) => (
         <Group gap="xs" wrap="nowrap">
           <StateBadge state={status} />
@@ -100,7 +100,7 @@ function CallTable({ calls }: { calls: Call[] }): ReactNode {
         </Group>
       ),
     },
-    { title: 'Stages', width: 130, cell: (call) => !isOpen(call) && <Stages call={call} /> },
+    { title: 'Stages', width: 96, cell: (call) => !isOpen(call) && <Stages call={call} /> },
     {
       title: 'Duration',
       width: 100,

@@ -17,6 +17,7 @@ import type { KeyboardEvent, ReactNode } from 'react';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Form } from '../widgets/form.js';
 import { indented, laidOut } from '../widgets/json-text.js';
+import { Name } from '../widgets/labels.js';
 import { PageLink } from '../widgets/links.js';
 import { type Speaker, useConversation } from './conversation.js';
 import type { ToolUse, Turn } from './turn.js';
@@ -135,9 +136,7 @@ function ToolCall({
       <Accordion.Item value="call">
         <Accordion.Control icon={<Wrench size={14} />}>
           <Group gap="xs">
-            <Text fw={500} truncate>
-              {name}
-            </Text>
+            <Name>{name}</Name>
             <Badge color={color}>{state}</Badge>
           </Group>
         </Accordion.Control>

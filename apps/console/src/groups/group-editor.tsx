@@ -24,7 +24,8 @@ export function GroupEditor({
     tools: edited?.tools ?? [],
     inherits: edited?.inherits ?? [],
   });
-  const { name, ...body } = values;
+  const name = values.name.trim();
+  const body = { tools: values.tools, inherits: values.inherits };
 
   const save = useChange(
     async () => {

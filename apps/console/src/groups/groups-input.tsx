@@ -1,6 +1,7 @@
 import { MultiSelect } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useGroups } from '../api/catalog.js';
+import { isDemoRole } from './demo-groups.js';
 
 interface GroupsInputProps {
   label: string;
@@ -11,8 +12,9 @@ interface GroupsInputProps {
 }
 
 export function GroupsInput({ except, ...props }: GroupsInputProps): ReactNode {
+  const offered = (useGroups().data ?? []).filter((group) => !isDemoRole(group));
   // A group may be named before it exists, and must stay in view so that it can be removed.
-  const names = new Set([...(useGroups().data ?? []).map(({ name }) => name), ...props.value]);
+  const names = new Set([...offered.map(({ name }) => name), ...props.value]);
   const options = [...names]
     .filter((name) => name !== except)
     .map((name) => ({ value: name, label: name === '*' ? '* (every tool)' : name }));

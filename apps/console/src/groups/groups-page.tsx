@@ -9,10 +9,11 @@ import { useOperator } from '../sign-in/operator.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
 import { Dialog } from '../widgets/form.js';
 import { IconButton } from '../widgets/icon-button.js';
-import { Names } from '../widgets/labels.js';
+import { Name, Names } from '../widgets/labels.js';
 import { Page } from '../widgets/page.js';
 import { Loaded } from '../widgets/states.js';
 import { counted } from '../widgets/wording.js';
+import { isDemoRole } from './demo-groups.js';
 import { GroupEditor } from './group-editor.js';
 
 type ToolGroup = Schemas['GroupReply'];
@@ -30,12 +31,11 @@ export function GroupsPage(): ReactNode {
     {
       title: 'Group',
       width: '26%',
-      cell: ({ name, builtIn }) => (
+      cell: (group) => (
         <Group gap="xs" wrap="nowrap" mih={28}>
-          <Text fw={500} truncate>
-            {name}
-          </Text>
-          {builtIn && <Badge color="gray">Built in</Badge>}
+          <Name>{group.name}</Name>
+          {group.builtIn && <Badge color="gray">Built in</Badge>}
+          {isDemoRole(group) && <Badge color="gray">Demo</Badge>}
         </Group>
       ),
     },
@@ -50,8 +50,10 @@ export function GroupsPage(): ReactNode {
       title: 'Actions',
       width: 100,
       numeric: true,
+      pinned: true,
       cell: (group) =>
-        !group.builtIn && (
+        !group.builtIn &&
+        !isDemoRole(group) && (
           <Group gap={4} justify="flex-end">
             <IconButton
               label={`Edit ${group.name}`}

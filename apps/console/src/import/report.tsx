@@ -3,7 +3,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '#admin-api';
 import { type Column, DataTable } from '../widgets/data-table.js';
-import { KindBadge, Operation } from '../widgets/labels.js';
+import { KindBadge, Name, Operation } from '../widgets/labels.js';
 import { counted } from '../widgets/wording.js';
 
 type Change = Schemas['ToolRoute'] & { kind: keyof typeof CHANGE_COLORS; changes?: string[] };
@@ -15,9 +15,7 @@ const TOOL: Column<Schemas['ToolRoute']> = {
   title: 'Tool',
   cell: (tool) => (
     <>
-      <Text fw={500} truncate>
-        {tool.name}
-      </Text>
+      <Name>{tool.name}</Name>
       <Operation {...tool} />
     </>
   ),

@@ -83,7 +83,7 @@ function Item({ call }: { call: Call }): ReactNode {
           </PageLink>
           <StateBadge state={call.status} />
           <Text c="dimmed" ml="auto" className="prose">
-            {callerOf(call)} · <When time={call.startedAt} />
+            <bdi>{callerOf(call)}</bdi> · <When time={call.startedAt} />
             {call.expiresAt && (
               <>
                 {' '}

@@ -6,6 +6,7 @@ import { useGatewayId } from '../api/catalog.js';
 import { api, replyOf } from '../api/client.js';
 import { GroupsInput } from '../groups/groups-input.js';
 import { changesBetween, type NumberField, useDraft } from '../widgets/draft.js';
+import { ExpiryInput } from '../widgets/expiry-input.js';
 import { Dialog } from '../widgets/form.js';
 import { indented, tryParseObject } from '../widgets/json-text.js';
 import { fromLocalInput, toLocalInput } from '../widgets/wording.js';
@@ -97,12 +98,7 @@ export function KeyEditor({ edited, onIssued, onClose }: KeyEditorProps): ReactN
           {...bind('perSeconds')}
         />
       </SimpleGrid>
-      <TextInput
-        label="Expires"
-        description="Leave it empty for never."
-        type="datetime-local"
-        {...bind('expiresAt')}
-      />
+      <ExpiryInput isNew={!edited} {...bind('expiresAt')} />
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Checkbox, Group, Menu, Text } from '@mantine/core';
+import { ActionIcon, Button, Checkbox, Group, Menu, Stack, Text } from '@mantine/core';
 import { Ellipsis, KeyRound, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Schemas } from '#admin-api';
@@ -6,11 +6,11 @@ import { useKeys } from '../api/catalog.js';
 import { useOperator } from '../sign-in/operator.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
 import { matchesWords, SearchInput, useFilters } from '../widgets/filters.js';
-import { Names, StateBadge, When } from '../widgets/labels.js';
+import { Name, Names, StateBadge, When } from '../widgets/labels.js';
 import { useOpenPage } from '../widgets/links.js';
 import { Page } from '../widgets/page.js';
 import { Empty, Loaded } from '../widgets/states.js';
-import { compact } from '../widgets/wording.js';
+import { compact, period } from '../widgets/wording.js';
 import { KeyDialog, type KeyTask } from './key-dialogs.js';
 
 type Key = Schemas['KeyReply'];
@@ -55,27 +55,33 @@ function KeyList({ keys, onTask }: { keys: Key[]; onTask: (task: KeyTask) => voi
     .reverse();
   const columns: Column<Key>[] = [
     {
-      title: 'Key',
-      cell: ({ name }) => (
-        <Text fw={500} truncate>
-          {name}
-        </Text>
+      title: 'Key and groups',
+      cell: ({ name, groups }) => (
+        <Stack gap={4}>
+          <Name>{name}</Name>
+          <Names names={groups} />
+        </Stack>
       ),
     },
-    { title: 'Groups', width: '26%', cell: ({ groups }) => <Names names={groups} /> },
     { title: 'Status', width: 104, cell: ({ status }) => <StateBadge state={status} /> },
     {
       title: 'Rate limit',
-      width: 116,
+      width: 140,
       cell: ({ rateLimit }) => (
         <Text c="dimmed">
-          {rateLimit ? `${compact(rateLimit.calls)} in ${rateLimit.perSeconds} s` : 'none'}
+          {rateLimit ? `${compact(rateLimit.calls)} in ${period(rateLimit.perSeconds)}` : 'none'}
         </Text>
       ),
     },
     { title: 'Last used', width: 136, cell: ({ lastUsedAt }) => <When time={lastUsedAt} /> },
     { title: 'Expires', width: 130, cell: ({ expiresAt }) => <When time={expiresAt} /> },
-    { title: 'Actions', width: 150, numeric: true, cell: (key) => <Actions subject={key} onTask={onTask} /> },
+    {
+      title: 'Actions',
+      width: 150,
+      numeric: true,
+      pinned: true,
+      cell: (key) => <Actions subject={key} onTask={onTask} />,
+    },
   ];
   return (
     <>
@@ -92,7 +98,7 @@ function KeyList({ keys, onTask }: { keys: Key[]; onTask: (task: KeyTask) => voi
         />
       </Group>
       {rows.length > 0 ? (
-        <DataTable label="Keys" columns={columns} rows={rows} keyOf={({ id }) => id} minWidth={980} />
+        <DataTable label="Keys" columns={columns} rows={rows} keyOf={({ id }) => id} minWidth={860} />
       ) : (
         <Empty icon={SearchX} title="No key matches">
           Try fewer words, or show the revoked keys too.

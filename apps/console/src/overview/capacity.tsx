@@ -3,7 +3,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '#admin-api';
 import { type Column, DataTable } from '../widgets/data-table.js';
-import { StateBadge } from '../widgets/labels.js';
+import { Name, StateBadge } from '../widgets/labels.js';
 import { PageLink, useOpenPage } from '../widgets/links.js';
 import { compact, duration } from '../widgets/wording.js';
 
@@ -11,7 +11,7 @@ const UPSTREAM_COLUMNS: Column<Schemas['UpstreamState']>[] = [
   {
     title: 'Upstream',
     cell: ({ name }) => (
-      <PageLink to={`upstreams/${name}`} fw={500} display="block" truncate>
+      <PageLink to={`upstreams/${name}`} fw={500} display="block" truncate title={name}>
         {name}
       </PageLink>
     ),
@@ -26,11 +26,7 @@ const UPSTREAM_COLUMNS: Column<Schemas['UpstreamState']>[] = [
 const POOL_COLUMNS: Column<Schemas['PoolState']>[] = [
   {
     title: 'Pool',
-    cell: ({ name }) => (
-      <Text fw={500} truncate>
-        {name}
-      </Text>
-    ),
+    cell: ({ name }) => <Name>{name}</Name>,
   },
   {
     title: 'Workers',

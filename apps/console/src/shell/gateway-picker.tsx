@@ -35,10 +35,16 @@ export function GatewayPicker(): ReactNode {
 }
 
 function NewGateway({ onClose }: { onClose: () => void }): ReactNode {
-  const [gateway, setGateway] = useInputState('');
+  const [typed, setTyped] = useInputState('');
+  const gateway = typed.trim();
+  const gateways = useGateways().data;
   const navigate = useNavigate();
   const create = useChange(
-    () => api.PUT('/api/gateways/{gateway}', { params: { path: { gateway } }, body: {} }),
+    async () => {
+      if (gateways?.some(({ id }) => id === gateway))
+        throw new Error(`A gateway already has the id "${gateway}".`);
+      await api.PUT('/api/gateways/{gateway}', { params: { path: { gateway } }, body: {} });
+    },
     {
       onSuccess() {
         onClose();
@@ -51,8 +57,8 @@ function NewGateway({ onClose }: { onClose: () => void }): ReactNode {
       <TextInput
         label="Id"
         description="A gateway has its own tools, keys and calls. The id becomes part of its MCP address."
-        value={gateway}
-        onChange={setGateway}
+        value={typed}
+        onChange={setTyped}
         required
         data-autofocus
       />

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { signOut } from '../api/cache.js';
 import { useOperator } from '../sign-in/operator.js';
 import { IconButton } from '../widgets/icon-button.js';
+import { Name } from '../widgets/labels.js';
 
 export function OperatorBar(): ReactNode {
   const { name, role } = useOperator();
@@ -12,9 +13,7 @@ export function OperatorBar(): ReactNode {
   return (
     <Group gap={4} wrap="nowrap" pl="sm" pt="sm">
       <Box flex={1} miw={0}>
-        <Text fw={500} truncate>
-          {name}
-        </Text>
+        <Name>{name}</Name>
         <Text size="xs" c="dimmed">
           Role: {role}
         </Text>

@@ -29,7 +29,8 @@ export function Shell(): ReactNode {
           <Text fw={650}>Toolgate</Text>
         </Group>
       </AppShell.Header>
-      <AppShell.Navbar p="sm" style={{ borderColor: 'var(--line)' }}>
+      {/* Merely slid out of sight, its links would still take the focus. */}
+      <AppShell.Navbar visibleFrom={opened ? undefined : 'sm'} p="sm" style={{ borderColor: 'var(--line)' }}>
         <Group gap="xs" px={6} pt={6} pb="md">
           <img src={logo} alt="" width={26} height={26} />
           <Text fw={650} size="md" flex={1}>

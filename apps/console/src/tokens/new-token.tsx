@@ -5,6 +5,7 @@ import { useChange } from '../api/cache.js';
 import { api, replyOf } from '../api/client.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { useDraft } from '../widgets/draft.js';
+import { ExpiryInput } from '../widgets/expiry-input.js';
 import { Dialog, Popup } from '../widgets/form.js';
 import { fromLocalInput } from '../widgets/wording.js';
 
@@ -18,7 +19,11 @@ const ROLES: Record<Role, string> = {
 
 export function NewToken({ onClose }: { onClose: () => void }): ReactNode {
   const { values, bind } = useDraft({ name: '', role: 'viewer' as Role, expiresAt: '' });
-  const body = { ...values, expiresAt: fromLocalInput(values.expiresAt) ?? undefined };
+  const body = {
+    ...values,
+    name: values.name.trim(),
+    expiresAt: fromLocalInput(values.expiresAt) ?? undefined,
+  };
   const create = useChange(() => replyOf(api.POST('/api/tokens', { body })), { keepsTools: true });
 
   if (create.data) {
@@ -50,12 +55,7 @@ export function NewToken({ onClose }: { onClose: () => void }): ReactNode {
           ))}
         </Stack>
       </Radio.Group>
-      <TextInput
-        label="Expires"
-        description="Leave it empty for never."
-        type="datetime-local"
-        {...bind('expiresAt')}
-      />
+      <ExpiryInput isNew {...bind('expiresAt')} />
     </Dialog>
   );
 }

@@ -8,7 +8,7 @@ import { useChange } from '../api/cache.js';
 import { api, replyOf } from '../api/client.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
 import { Dialog } from '../widgets/form.js';
-import { StateBadge, When } from '../widgets/labels.js';
+import { Name, StateBadge, When } from '../widgets/labels.js';
 import { Page } from '../widgets/page.js';
 import { Empty, Loaded } from '../widgets/states.js';
 import { NewToken } from './new-token.js';
@@ -23,11 +23,7 @@ export function TokensPage(): ReactNode {
   const columns: Column<Token>[] = [
     {
       title: 'Name',
-      cell: ({ name }) => (
-        <Text fw={500} truncate>
-          {name}
-        </Text>
-      ),
+      cell: ({ name }) => <Name>{name}</Name>,
     },
     { title: 'Role', width: 120, cell: ({ role }) => role },
     { title: 'Status', width: 120, cell: ({ status }) => <StateBadge state={status} /> },
@@ -37,6 +33,7 @@ export function TokensPage(): ReactNode {
       title: 'Actions',
       width: 110,
       numeric: true,
+      pinned: true,
       cell: (token) =>
         token.status !== 'revoked' && (
           <Button

@@ -22,6 +22,7 @@ import { Form } from '../widgets/form.js';
 import { useOpenPage } from '../widgets/links.js';
 import { Panel } from '../widgets/page.js';
 import { Problem } from '../widgets/states.js';
+import { UnsavedGuard } from '../widgets/unsaved-guard.js';
 import { counted } from '../widgets/wording.js';
 import { InjectionInputs } from './injection-inputs.js';
 import { usePatchTool } from './patch-tool.js';
@@ -54,41 +55,45 @@ export function RulesForm({ tool }: { tool: Schemas['ToolReply'] }): ReactNode {
   });
 
   return (
-    <Form onSubmit={() => save.mutate(patch)}>
-      <Fieldset variant="unstyled" disabled={!isAdmin}>
-        <SimpleGrid cols={{ base: 1, md: 2 }}>
-          <Stack>
-            <Access {...draft} />
-            <Approval {...draft} />
-            <Panel title="Injection">
-              <InjectionInputs {...draft} argumentNames={Object.keys(tool.inputSchema.properties)} />
-            </Panel>
-          </Stack>
-          <Stack>
-            <Wording {...draft} />
-            <Running {...draft} isForwarded={tool.operation !== null} />
-          </Stack>
-        </SimpleGrid>
-      </Fieldset>
-      {changeCount > 0 && (
-        <Card pos="sticky" bottom={16} padding="sm" shadow="md" style={{ zIndex: 5 }}>
-          <Stack gap="xs">
-            <Problem error={save.error} />
-            <Group gap="xs">
-              <Text flex={1} pl="xs">
-                {counted(changeCount, 'unsaved change')}
-              </Text>
-              <Button variant="default" onClick={() => draft.set(saved)}>
-                Discard
-              </Button>
-              <Button type="submit" loading={save.isPending}>
-                Save
-              </Button>
-            </Group>
-          </Stack>
-        </Card>
-      )}
-    </Form>
+    <>
+      {/* Saving a new name opens the page of that name. */}
+      <UnsavedGuard when={changeCount > 0 && !save.isPending} />
+      <Form onSubmit={() => save.mutate(patch)}>
+        <Fieldset variant="unstyled" disabled={!isAdmin}>
+          <SimpleGrid cols={{ base: 1, md: 2 }}>
+            <Stack>
+              <Access {...draft} />
+              <Approval {...draft} />
+              <Panel title="Injection">
+                <InjectionInputs {...draft} argumentNames={Object.keys(tool.inputSchema.properties)} />
+              </Panel>
+            </Stack>
+            <Stack>
+              <Wording {...draft} />
+              <Running {...draft} isForwarded={tool.operation !== null} />
+            </Stack>
+          </SimpleGrid>
+        </Fieldset>
+        {changeCount > 0 && (
+          <Card pos="sticky" bottom={16} padding="sm" shadow="md" style={{ zIndex: 5 }}>
+            <Stack gap="xs">
+              <Problem error={save.error} />
+              <Group gap="xs">
+                <Text flex={1} pl="xs">
+                  {counted(changeCount, 'unsaved change')}
+                </Text>
+                <Button variant="default" onClick={() => draft.set(saved)}>
+                  Discard
+                </Button>
+                <Button type="submit" loading={save.isPending}>
+                  Save
+                </Button>
+              </Group>
+            </Stack>
+          </Card>
+        )}
+      </Form>
+    </>
   );
 }
 

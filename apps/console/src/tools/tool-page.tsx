@@ -9,7 +9,7 @@ import { api, replyOf } from '../api/client.js';
 import { useOperator } from '../sign-in/operator.js';
 import { Trial } from '../trial/trial.js';
 import { CodeBlock } from '../widgets/code-block.js';
-import { useFilters } from '../widgets/filters.js';
+import { useTab } from '../widgets/filters.js';
 import { indented } from '../widgets/json-text.js';
 import { Operation } from '../widgets/labels.js';
 import { LinkButton } from '../widgets/links.js';
@@ -29,7 +29,7 @@ export function ToolPage(): ReactNode {
 
 function Tool({ tool }: { tool: Schemas['ToolReply'] }): ReactNode {
   const { isAdmin } = useOperator();
-  const [{ tab = isAdmin ? 'try' : 'rules' }, setFilters] = useFilters<'tab'>();
+  const tab = useTab(isAdmin ? ['try', 'rules', 'definition'] : ['rules', 'definition']);
   const params = { path: { gateway: useGatewayId(), name: tool.name } };
   const listing = useQuery({
     queryKey: ['listing', params],
@@ -72,7 +72,7 @@ function Tool({ tool }: { tool: Schemas['ToolReply'] }): ReactNode {
           {tool.notes.join('\n')}
         </Alert>
       )}
-      <Tabs value={tab} onChange={(chosen) => setFilters({ tab: chosen })} keepMounted>
+      <Tabs {...tab} keepMounted>
         <Tabs.List mb="md">
           {isAdmin && <Tabs.Tab value="try">Try</Tabs.Tab>}
           <Tabs.Tab value="rules">Rules</Tabs.Tab>

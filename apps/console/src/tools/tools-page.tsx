@@ -9,7 +9,7 @@ import { AttributesInput, KeyPicker } from '../keys/key-picker.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
 import { matchesWords, SearchInput, useFilters } from '../widgets/filters.js';
 import { tryParseObject } from '../widgets/json-text.js';
-import { Operation } from '../widgets/labels.js';
+import { Name, Operation } from '../widgets/labels.js';
 import { PageLink, useOpenPage } from '../widgets/links.js';
 import { Page } from '../widgets/page.js';
 import { Empty, Loaded, Problem } from '../widgets/states.js';
@@ -67,7 +67,7 @@ function ToolList({ tools, complete }: { tools: Tool[]; complete: boolean }): Re
       title: 'Tool',
       cell: (tool) => (
         <>
-          <PageLink to={pageOf(tool)} fw={500}>
+          <PageLink to={pageOf(tool)} fw={500} title={tool.name}>
             {tool.name}
           </PageLink>
           <Text size="xs" c="dimmed" truncate>
@@ -83,7 +83,7 @@ function ToolList({ tools, complete }: { tools: Tool[]; complete: boolean }): Re
           width: '30%',
           cell: (tool) => (
             <>
-              <Text truncate>{tool.source}</Text>
+              <Name fw={400}>{tool.source}</Name>
               <Operation {...tool} />
             </>
           ),

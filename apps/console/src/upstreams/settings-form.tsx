@@ -11,6 +11,7 @@ import { Form } from '../widgets/form.js';
 import { Panel } from '../widgets/page.js';
 import { objectOrNull, type Pairs } from '../widgets/pairs-input.js';
 import { Problem } from '../widgets/states.js';
+import { UnsavedGuard } from '../widgets/unsaved-guard.js';
 import { CredentialInputs } from './credential-inputs.js';
 import { type CredentialFields, credentialsOf, NO_CREDENTIALS } from './credentials.js';
 
@@ -27,10 +28,11 @@ interface Fields extends CredentialFields {
 
 export function SettingsForm({ upstream }: { upstream: Schemas['UpstreamReply'] }): ReactNode {
   const params = { path: { gateway: useGatewayId(), name: upstream.name } };
-  const { isAdmin } = useOperator();
+  const isEditable = useOperator().isAdmin && !upstream.demo;
   const [saved, setSaved] = useState(() => fieldsOf(upstream.settings));
   const { values, set, bind } = useDraft(saved);
   const body = changesBetween(bodyOf(saved), bodyOf(values));
+  const isChanged = Object.keys(body).length > 0;
   const save = useChange(
     () => replyOf(api.PUT('/api/gateways/{gateway}/upstreams/{name}', { params, body })),
     {
@@ -44,9 +46,13 @@ export function SettingsForm({ upstream }: { upstream: Schemas['UpstreamReply'] 
   );
 
   return (
-    <Panel title="Settings">
+    <Panel
+      title="Settings"
+      description={upstream.demo && "The demo's are fixed. The rules of its tools can be changed."}
+    >
+      <UnsavedGuard when={isChanged} />
       <Form onSubmit={() => save.mutate()}>
-        <Fieldset variant="unstyled" disabled={!isAdmin}>
+        <Fieldset variant="unstyled" disabled={!isEditable}>
           <Stack>
             <TextInput
               label="Base URL"
@@ -89,8 +95,8 @@ export function SettingsForm({ upstream }: { upstream: Schemas['UpstreamReply'] 
           </Stack>
         </Fieldset>
         <Problem error={save.error} />
-        {isAdmin && (
-          <Button type="submit" ml="auto" loading={save.isPending} disabled={Object.keys(body).length === 0}>
+        {isEditable && (
+          <Button type="submit" ml="auto" loading={save.isPending} disabled={!isChanged}>
             Save
           </Button>
         )}

@@ -69,20 +69,25 @@ function Upstream({ upstream }: { upstream: Schemas['UpstreamReply'] }): ReactNo
       <Button variant="subtle" color="red" onClick={confirmation.open}>
         Delete
       </Button>
-      <Button
-        variant="default"
-        leftSection={settings.paused ? <Play size={15} /> : <Pause size={15} />}
-        loading={pause.isPending}
-        onClick={() => pause.mutate(undefined, { onError: announceFailure })}
-      >
-        {settings.paused ? 'Resume' : 'Pause'}
-      </Button>
-      <LinkButton
-        to={`import?${new URLSearchParams({ name, url }).toString()}`}
-        leftSection={<RefreshCw size={15} />}
-      >
-        Re-import
-      </LinkButton>
+      {!upstream.demo && (
+        <>
+          {' '}
+          <Button
+            variant="default"
+            leftSection={settings.paused ? <Play size={15} /> : <Pause size={15} />}
+            loading={pause.isPending}
+            onClick={() => pause.mutate(undefined, { onError: announceFailure })}
+          >
+            {settings.paused ? 'Resume' : 'Pause'}
+          </Button>
+          <LinkButton
+            to={`import?${new URLSearchParams({ name, url }).toString()}`}
+            leftSection={<RefreshCw size={15} />}
+          >
+            Re-import
+          </LinkButton>
+        </>
+      )}
     </>
   );
 

@@ -5,7 +5,7 @@ import { useUpstreams } from '../api/catalog.js';
 import { FirstImport, ImportButton } from '../import/first-import.js';
 import { useOverview } from '../overview/use-overview.js';
 import { type Column, DataTable } from '../widgets/data-table.js';
-import { Names, StateBadge } from '../widgets/labels.js';
+import { Name, Names, StateBadge } from '../widgets/labels.js';
 import { PageLink, useOpenPage } from '../widgets/links.js';
 import { Page } from '../widgets/page.js';
 import { Loaded } from '../widgets/states.js';
@@ -16,10 +16,10 @@ const COLUMNS: Column<Schemas['UpstreamReply']>[] = [
     title: 'Upstream',
     cell: ({ name, settings }) => (
       <>
-        <PageLink to={`upstreams/${name}`} fw={500}>
+        <PageLink to={`upstreams/${name}`} fw={500} title={name}>
           {name}
         </PageLink>
-        <Text className="mono" fz={12.5} c="dimmed" truncate>
+        <Text className="mono" fz={12.5} c="dimmed" truncate title={settings.baseUrl}>
           {settings.baseUrl}
         </Text>
       </>
@@ -31,7 +31,7 @@ const COLUMNS: Column<Schemas['UpstreamReply']>[] = [
     width: 200,
     cell: ({ credentials }) => <Names names={credentials.map(nameOfKind)} />,
   },
-  { title: 'Pool', width: 120, cell: ({ settings }) => settings.pool },
+  { title: 'Pool', width: 120, cell: ({ settings }) => <Name fw={400}>{settings.pool}</Name> },
   { title: 'Version', width: 90, numeric: true, cell: ({ version }) => version ?? '–' },
   { title: 'Tools', width: 90, numeric: true, cell: ({ toolCount }) => toolCount.toLocaleString('en') },
 ];

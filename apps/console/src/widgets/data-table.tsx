@@ -6,6 +6,8 @@ export interface Column<Row> {
   title: string;
   width?: number | string;
   numeric?: boolean;
+  /** For the last column: it stays in view while a narrow window scrolls the others. */
+  pinned?: boolean;
   cell: (row: Row) => ReactNode;
 }
 
@@ -62,8 +64,8 @@ export function DataTable<Row>({
         >
           <Table.Thead>
             <Table.Tr>
-              {columns.map(({ title, width, numeric }) => (
-                <Table.Th key={title} w={width} ta={numeric ? 'right' : undefined}>
+              {columns.map(({ title, width, numeric, pinned }) => (
+                <Table.Th key={title} data-pinned={pinned} w={width} ta={numeric ? 'right' : undefined}>
                   {title}
                 </Table.Th>
               ))}
@@ -82,8 +84,8 @@ export function DataTable<Row>({
                   data-opens={onOpen && ''}
                   onClick={(event) => open(event, row)}
                 >
-                  {columns.map(({ title, numeric, cell }) => (
-                    <Table.Td key={title} ta={numeric ? 'right' : undefined}>
+                  {columns.map(({ title, numeric, pinned, cell }) => (
+                    <Table.Td key={title} data-pinned={pinned} ta={numeric ? 'right' : undefined}>
                       {cell(row)}
                     </Table.Td>
                   ))}

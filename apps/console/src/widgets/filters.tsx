@@ -22,13 +22,26 @@ export function useFilters<Name extends string>(): [
   ];
 }
 
+/** The tab that the address names, or else the first. */
+export function useTab(tabs: [string, ...string[]]): {
+  value: string;
+  onChange: (tab: string | null) => void;
+} {
+  const [{ tab }, setFilters] = useFilters<'tab'>();
+  return {
+    value: tabs.find((known) => known === tab) ?? tabs[0],
+    onChange: (chosen) => setFilters({ tab: chosen }),
+  };
+}
+
 interface SearchInputProps {
   label: string;
   value?: string;
+  error?: ReactNode;
   onChange: (text: string) => void;
 }
 
-export function SearchInput({ label, value = '', onChange }: SearchInputProps): ReactNode {
+export function SearchInput({ label, value = '', error, onChange }: SearchInputProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   // The address follows a moment behind the keys, and must not overwrite what is being typed.
   const [typed, setTyped] = useState<string>();
@@ -41,6 +54,7 @@ export function SearchInput({ label, value = '', onChange }: SearchInputProps): 
       placeholder={label}
       leftSection={<Search size={15} />}
       rightSection={<Kbd size="xs">/</Kbd>}
+      error={error}
       value={typed ?? value}
       onChange={({ currentTarget }) => {
         setTyped(currentTarget.value);

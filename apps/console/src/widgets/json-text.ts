@@ -2,7 +2,15 @@ import { stringify } from 'lossless-json';
 import { isJsonObject, type Json, type JsonObject, parseJson } from '#contract/json';
 
 export function indented(value: unknown): string {
-  return stringify(value, undefined, 2) ?? '';
+  return spelledOut(stringify(value, undefined, 2) ?? '');
+}
+
+/** The same JSON, with escapes for the characters that hide or reorder text: an approver must read what will be sent. */
+export function spelledOut(json: string): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return json.replace(/[\p{Cf}\p{Zl}\p{Zp}\x7f-\x9f]/gu, (character) =>
+    character.split('').map(escaped).join(''),
+  );
 }
 
 export function tryParse(text: string): Json | undefined {

@@ -1,7 +1,8 @@
-import { Badge, Group, Text } from '@mantine/core';
+import { Badge, Group, Text, type TextProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { fromNow, fullTime } from './wording.js';
 
+const NAMES_SHOWN = 4;
 const COLORS: Record<string, string> = {
   active: 'teal',
   healthy: 'teal',
@@ -39,17 +40,26 @@ export function Operation({ method, path }: { method?: string; path?: string }):
   );
 }
 
-export function Names({ names, shown = 4 }: { names: string[]; shown?: number }): ReactNode {
+/** Somebody's own text in a table. Where it is cut short, pointing at it shows the whole. */
+export function Name({ children, ...props }: TextProps & { children: string | null }): ReactNode {
   return (
-    <Group gap={4}>
-      {names.slice(0, shown).map((name, index) => (
+    <Text fw={500} truncate title={children ?? undefined} {...props}>
+      {children}
+    </Text>
+  );
+}
+
+export function Names({ names }: { names: string[] }): ReactNode {
+  return (
+    <Group gap={4} title={names.join(', ')}>
+      {names.slice(0, NAMES_SHOWN).map((name, index) => (
         <Badge key={index} variant="default" fw={500} maw="100%">
           {name}
         </Badge>
       ))}
       <Text size="xs" c="dimmed">
         {names.length === 0 && 'None'}
-        {names.length > shown && `and ${names.length - shown} more`}
+        {names.length > NAMES_SHOWN && `and ${names.length - NAMES_SHOWN} more`}
       </Text>
     </Group>
   );

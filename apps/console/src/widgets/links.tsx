@@ -9,7 +9,11 @@ interface Target {
   children: ReactNode;
 }
 
-export function PageLink({ to, newTab, ...rest }: Target & AnchorProps & { newTab?: boolean }): ReactNode {
+export function PageLink({
+  to,
+  newTab,
+  ...rest
+}: Target & AnchorProps & { newTab?: boolean; title?: string }): ReactNode {
   // Only a tab that has an opener inherits the session's token.
   const opening = newTab && { target: '_blank', rel: 'opener' };
   return <Anchor component={Link} to={`/${useGatewayId()}/${to}`} {...opening} {...rest} />;

@@ -27,6 +27,9 @@ export function PairsInput({
   value: pairs,
   onChange,
 }: PairsInputProps): ReactNode {
+  const names = pairs.map(([name]) => name.trim());
+  const isRepeat = (index: number): boolean => names[index] !== '' && names.indexOf(names[index]!) < index;
+
   return (
     <Input.Wrapper label={label} description={description} labelElement="div" role="group" aria-label={label}>
       <Stack gap={6} mt={6} align="flex-start">
@@ -36,6 +39,9 @@ export function PairsInput({
               aria-label={`${noun} name`}
               placeholder={example[0]}
               data={suggestions}
+              error={isRepeat(index)}
+              // Keeps the form from being sent, since only one of the two values would be saved.
+              ref={(input) => input?.setCustomValidity(isRepeat(index) ? 'This name is given twice.' : '')}
               limit={20}
               value={name}
               onChange={(typed) => onChange(pairs.with(index, [typed, value]))}

@@ -27,6 +27,12 @@ export function duration(milliseconds: number | null): string {
   return `${Number((milliseconds / size).toPrecision(3))} ${unit}`;
 }
 
+/** In the largest unit that gives it exactly. */
+export function period(seconds: number): string {
+  const [unit, size] = UNITS.find(([, length]) => seconds % length === 0) ?? ['second', 1];
+  return counted(seconds / size, unit);
+}
+
 export function fromNow(time: string): string {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
