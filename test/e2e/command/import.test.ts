@@ -14,6 +14,9 @@ import {
   until,
   type Upstream,
 } from '../../harness/index.js';
+import { outsideEnvironment } from '../../harness/system/environment.js';
+import { PROJECT_ROOT } from '../../harness/system/folders.js';
+import { execute } from '../../harness/system/program.js';
 
 const folder = scratchFolder('import');
 let upstream: Upstream;
@@ -48,8 +51,23 @@ it('imports a file with its secret headers, and makes a read-only key the first 
   expect(upstream.requests()[0]!.headers).toMatchObject({ 'x-till': 'a:b', 'x-shop': '7' });
   expect((await call('refund')).json.error.code).toBe(-32_602);
 
-  expect((await stack.cli(...args)).output).toMatch(/\(no change\)\.\n$/);
+  expect((await stack.cli(...args)).output).toMatch(
+    /^Calls go to .*\nThey carry the given X-Till and X-Shop\.\n.*\(no change\)\.\n$/,
+  );
   expect((await stack.admin.get('/gateways/default/keys')).items).toHaveLength(1);
+});
+
+it('lists only what a second import changes, and says that the service gets no credentials', async () => {
+  await stack.admin.put('/gateways/again');
+  const run = (document: string) =>
+    stack.cli('import', save('again.json', document), '--gateway', 'again', '--base-url', upstream.url);
+  await run(JSON.stringify(ORDERS_API));
+
+  const { output } = await run(JSON.stringify(ORDERS_API).replace('"reason"', '"cause"'));
+
+  expect(output).toMatch(/^refund +write +POST \/refunds\n(  .*\n)*  argument added: cause\n/);
+  expect(output).not.toContain('getOrder');
+  expect(output).toContain('no credentials. If the service needs some, import it again with -H');
 });
 
 it('changes nothing in a dry run, whatever DATABASE_URL the shell holds', async () => {
@@ -101,6 +119,23 @@ it.each([
 
   expect(JSON.parse(output).tools).toMatchObject([{ name: 'books' }]);
   expect(JSON.stringify(await stack.admin.get(`/gateways/${gateway}/tools/books`))).toContain('Bücher');
+});
+
+it.concurrent.each([
+  ['import - --name piped', 'utf16le', /Imported 1 tool as "piped"/],
+  ['import -', 'latin1', /standard input is not utf-8 text/],
+  ['apply -', 'latin1', /standard input is not utf-8 text/],
+  ['call books -', 'latin1', /standard input is not utf-8 text/],
+] as const)('reads the input of "%s" in %s as it would a file', async (args, encoding, answer) => {
+  const input = Buffer.from(`${encoding === 'utf16le' ? '\ufeff' : ''}${documentWith('Bücher')}`, encoding);
+  const env = outsideEnvironment({ ...stack.env, TOOLGATE_URL: stack.admin.url });
+  const command = [join(PROJECT_ROOT, 'dist/apps/cli/src/main.js'), ...args.split(' ')];
+
+  const running = execute(process.execPath, command, { env });
+  running.child.stdin!.end(input);
+
+  const { stdout, stderr } = await running.catch((failure) => failure);
+  expect(stdout + stderr).toMatch(answer);
 });
 
 it.concurrent.each<[string, () => string[], RegExp]>([

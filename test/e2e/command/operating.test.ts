@@ -71,6 +71,7 @@ it.concurrent.each<[string[], number, RegExp]>([
   [['getOrder', 'orderId=dry', '--dry-run'], 0, /^GET http:.*\/orders\/dry\n(?![^]*s3cret)/],
   [['getOrder', 'orderId=gone'], 5, /No such order[^]*UPSTREAM_ERROR \(ran: yes\)/],
   [['refund', 'orderId=A17', '--as', '客服机器人'], 5, /TOOL_NOT_FOUND \(ran: no\)/],
+  [['refund', 'limit=5'], 5, /limit=… sends text.* write limit:=…/],
   [['getOrder', 'orderId'], 1, /is not name=text/],
   [['getOrder', '--as', 'nobody'], 1, /No key has that name/],
 ])('answers "call %s" with the exit code %i', async (args, exitCode, answer) => {

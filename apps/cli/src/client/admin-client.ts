@@ -49,6 +49,11 @@ export async function dataOf<Data>(reply: Promise<{ data?: Data }>): Promise<Dat
   return (await reply).data as Data;
 }
 
+/** A switch in a query. */
+export function flag(isSet: boolean | undefined): 'true' | undefined {
+  return isSet ? 'true' : undefined;
+}
+
 export async function allPages<Item>(
   read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<Item> }>,
 ): Promise<Item[]> {

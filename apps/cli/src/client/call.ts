@@ -1,11 +1,11 @@
-import { text } from 'node:stream/consumers';
 import type { Schemas } from '#admin-api';
 import type { GatewayOptions } from '../commands/options.js';
-import { connect, dataOf } from './admin-client.js';
+import { connect, dataOf, flag } from './admin-client.js';
 import { readAssignments } from './assignments.js';
 import { EXIT } from './command-error.js';
 import { findKey } from './keys.js';
 import { answer, remark, withProgress } from './terminal.js';
+import { readText } from './text-file.js';
 
 type Trial = Schemas['TrialReply'];
 
@@ -19,13 +19,13 @@ export interface CallOptions extends GatewayOptions {
 export async function callTool(name: string, words: string[], options: CallOptions): Promise<void> {
   const { gateway, dryRun } = options;
   const admin = connect(options);
-  const piped = words.includes('-') ? (await text(process.stdin)).trim() : '';
+  const piped = words.includes('-') ? (await readText('-')).trim() : '';
   const body = {
     arguments: readAssignments(words.map((word) => (word === '-' ? piped : word))),
     attributes: readAssignments(options.attribute),
     keyId: options.as === undefined ? undefined : (await findKey(admin, gateway, options.as)).id,
   };
-  const params = { path: { gateway, name }, query: { dryRun: dryRun ? ('true' as const) : undefined } };
+  const params = { path: { gateway, name }, query: { dryRun: flag(dryRun) } };
   const trial = await withProgress(
     `Calling ${name}`,
     dataOf(admin.POST('/api/gateways/{gateway}/tools/{name}/try', { params, body })),
@@ -39,11 +39,18 @@ export async function callTool(name: string, words: string[], options: CallOptio
     process.exitCode = EXIT.failed;
     const why = reason ? ` ${reason}` : '';
     if (!options.json) remark(`\n${result.failure.code} (ran: ${result.failure.ran}).${why}`);
+    if (!options.json && result.failure.code === 'INVALID_ARGUMENTS') adviseOnText(words);
   } else if (result?.meta?.['toolgate/pending']) {
     process.exitCode = EXIT.pending;
     const next = trial.needsApproval ? 'approvals approve' : 'calls show';
     if (!options.json) remark(`\nNext: toolgate ${next} ${callId} --gateway ${gateway}`);
   }
+}
+
+function adviseOnText(words: string[]): void {
+  const word = words.find((candidate) => /^[\w.-]+=(-?[\d.]+|true|false|\[.*]|\{.*})$/s.test(candidate));
+  const name = word?.split('=')[0];
+  if (name) remark(`${name}=… sends text. For a number, a boolean, a list or an object, write ${name}:=…`);
 }
 
 export function describeOutcome({ content }: Schemas['Outcome']): string {

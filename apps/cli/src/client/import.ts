@@ -2,7 +2,7 @@ import { parse } from 'node:path';
 import type { Schemas } from '#admin-api';
 import { clientConfiguration, indent } from '../client-configuration.js';
 import type { GatewayOptions } from '../commands/options.js';
-import { type AdminClient, connect, dataOf } from './admin-client.js';
+import { type AdminClient, connect, dataOf, flag } from './admin-client.js';
 import { CommandError } from './command-error.js';
 import { oneLine } from './table.js';
 import { answer, counted, print, withProgress } from './terminal.js';
@@ -33,7 +33,7 @@ export async function importApi(source: string, options: ImportOptions): Promise
   if (options.name === undefined && !dryRun)
     await withProgress(`Comparing ${name}`, refuseAnotherService(admin, { gateway, name }, body));
 
-  const params = { path: { gateway, name }, query: { dryRun: dryRun ? ('true' as const) : undefined } };
+  const params = { path: { gateway, name }, query: { dryRun: flag(dryRun) } };
   const request = admin.PUT('/api/gateways/{gateway}/upstreams/{name}', { params, body });
   const report = await withProgress(`Importing ${name}`, dataOf(request));
   answer(options, report, () => describe(report, options));
@@ -62,7 +62,7 @@ async function refuseAnotherService(
   const stored = items.find(({ name }) => name === path.name);
   if (!stored) return;
 
-  const params = { path, query: { dryRun: 'true' as const } };
+  const params = { path, query: { dryRun: flag(true) } };
   const { upstream, diff } = await dataOf(
     admin.PUT('/api/gateways/{gateway}/upstreams/{name}', { params, body }),
   );
@@ -92,21 +92,40 @@ function splitHeader(header: string): [string, string] {
 
 function describe(
   { upstream, tools, skipped, warnings, diff }: Schemas['ImportReply'],
-  { dryRun, gateway }: ImportOptions,
+  { dryRun, gateway, header }: ImportOptions,
 ): string {
-  const width = tools.reduce((widest, { name }) => Math.max(widest, name.length), 0);
+  const changed = new Map(diff.changed.map(({ name, changes }) => [name, changes]));
+  const added = new Set(diff.added.map(({ name }) => name));
+  // Among hundreds of tools that stay as they were, the one that changed would be lost.
+  const listed = tools.filter(({ name, holds }) => added.has(name) || changed.has(name) || holds.length > 0);
+  const width = [...listed, ...diff.removed].reduce((widest, { name }) => Math.max(widest, name.length), 0);
   const changes = Object.entries(diff).flatMap(([kind, items]) =>
     items.length > 0 ? `${items.length} ${kind}` : [],
   );
   return [
-    ...tools.flatMap((tool) => [
+    ...listed.flatMap((tool) => [
       `${tool.name.padEnd(width)}  ${kindOf(tool).padEnd(5)}  ${oneLine(`${tool.method} ${tool.path}`)}`,
-      ...tool.notes.map((note) => `  ${oneLine(note)}`),
+      ...[...new Set([...(changed.get(tool.name) ?? []), ...tool.holds, ...tool.notes])].map(
+        (note) => `  ${oneLine(note)}`,
+      ),
     ]),
     ...diff.removed.map(({ name }) => `${name.padEnd(width)}  removed`),
     ...skipped.map(({ method, path, reason }) => oneLine(`Skipped ${method} ${path}: ${reason}`)),
     ...warnings.map((warning) => oneLine(`Warning: ${warning}`)),
     `\nCalls go to ${upstream.settings.baseUrl}`,
+    describeCredentials(upstream, header),
     `${dryRun ? 'Would import' : 'Imported'} ${counted(tools.length, 'tool')} as "${upstream.name}" in the gateway "${gateway}" (${changes.join(', ') || 'no change'}).`,
-  ].join('\n');
+  ]
+    .join('\n')
+    .trimStart();
+}
+
+function describeCredentials(
+  { credentials }: Schemas['UpstreamReply'],
+  headers: string[] | undefined,
+): string {
+  if (headers)
+    return `They carry the given ${headers.map((header) => splitHeader(header)[0]).join(' and ')}.`;
+  if (credentials.length > 0) return 'They carry the stored credentials.';
+  return 'They carry no credentials. If the service needs some, import it again with -H "Name: value".';
 }

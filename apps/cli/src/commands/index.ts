@@ -19,7 +19,7 @@ export function addClientCommands(program: Command): void {
       'import openapi.yaml --base-url https://orders.internal -H "X-Token: $TOKEN"',
     ],
   )
-    .argument('<document>', 'a file, or the URL of a document or of a Swagger UI page')
+    .argument('<document>', 'a file, - for standard input, or the URL of a document or of a Swagger UI page')
     .option('--name <upstream>', "the upstream's name (default: made from the file's name or the URL's host)")
     .option('--base-url <url>', 'where the service is (default: what the document or its URL says)')
     .option(

@@ -1,6 +1,5 @@
-import { text } from 'node:stream/consumers';
 import type { ClientOptions } from '../../commands/options.js';
-import { connect, dataOf, Refusal } from '../admin-client.js';
+import { connect, dataOf, flag, Refusal } from '../admin-client.js';
 import { EXIT } from '../command-error.js';
 import { answer, withProgress } from '../terminal.js';
 import { readText } from '../text-file.js';
@@ -15,10 +14,7 @@ export interface ApplyOptions extends ClientOptions {
 }
 
 export async function applyConfiguration(path: string, options: ApplyOptions): Promise<void> {
-  const file =
-    path === '-'
-      ? new ConfigurationFile('stdin', await text(process.stdin))
-      : new ConfigurationFile(path, await readText(path));
+  const file = new ConfigurationFile(path === '-' ? 'stdin' : path, await readText(path));
   const body = await file.resolve(process.env);
 
   const dryRun = options.dryRun === true || options.check === true;
@@ -34,8 +30,4 @@ export async function applyConfiguration(path: string, options: ApplyOptions): P
 
   if (options.check && report.changes.length > 0) process.exitCode = EXIT.differs;
   answer(options, report, () => describePlan(report, dryRun));
-}
-
-function flag(isSet: boolean | undefined): 'true' | undefined {
-  return isSet ? 'true' : undefined;
 }

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json } from '#contract';
 
 /** Whether `path` leads to an upstream's entry, or to one of its `documents`. */
-export function holdsDocument(path: string[]): boolean {
+function holdsDocument(path: string[]): boolean {
   const [top, , section, , list] = path;
   if (top !== 'gateways' || section !== 'upstreams') return false;
   return path.length === 4 || (path.length === 6 && list === 'documents');
