@@ -3,11 +3,13 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { filesIn, fingerprintOf } from './source-files.mjs';
 
 const STAMP = 'dist/console/.stamp';
-/** All that the console takes from the rest of the project, apart from types. */
-const BORROWED = ['libs/contract/src/json.ts', 'package-lock.json'];
+/** The console takes no code from the rest of the project but the contract's. */
+const SOURCE_FOLDERS = ['apps/console', 'libs/contract/src'];
 
-const sources = filesIn('apps/console').filter((path) => !/\.test\.ts$|[\\/]node_modules[\\/]/.test(path));
-const fingerprint = fingerprintOf([...BORROWED.filter(existsSync), ...sources]);
+const sources = SOURCE_FOLDERS.flatMap(filesIn).filter(
+  (path) => !/\.test\.ts$|[\\/]node_modules[\\/]/.test(path),
+);
+const fingerprint = fingerprintOf(['package-lock.json', ...sources]);
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint) {
   console.error('Building the console…');

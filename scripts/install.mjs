@@ -11,6 +11,12 @@ if (process.versions.node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) < 
   process.exit(1);
 }
 
+// To build from a git URL, npm installs its clone as it would the package, so globally too, and the two collide.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
+  console.error('npm cannot install a git URL globally. Run: npm install --global "$(npm pack URL)"');
+  process.exit(1);
+}
+
 function packagesIn(lockfile) {
   const path = resolve(root, lockfile);
   return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).packages : undefined;
@@ -25,7 +31,8 @@ const isBehind = Object.entries(packagesIn('package-lock.json')).some(
 if (isBehind) {
   console.error('Installing dependencies…');
   const command = installed ? 'npm install --no-save' : 'npm ci';
-  const flags = '--include=dev --ignore-scripts --no-dry-run --no-audit --no-fund';
+  // npm hands its own flags on to scripts, as in `npm pack --dry-run` and `npm install --global .`.
+  const flags = '--no-global --no-dry-run --include=dev --ignore-scripts --no-audit --no-fund';
   const { status } = spawnSync(`${command} ${flags}`, { cwd: root, shell: true, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }

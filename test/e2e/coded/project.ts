@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { scratchFolder } from '../../harness/index.js';
+import { expect } from 'vitest';
+import { type Agent, scratchFolder, textOf } from '../../harness/index.js';
 
 /** An author's project outside the checkout, with no `node_modules`. */
 export function writeProject(files: Record<string, string>): string {
@@ -87,3 +88,21 @@ export const TYPESCRIPT_SOURCES = {
     @Module({ providers: [Prices, Shop, { provide: 'functions', useValue: [double, shout] }] })
     export default class ShopModule {}`,
 };
+
+/** Calls the tools of `TYPESCRIPT_SOURCES`. */
+export async function expectShop(agent: Agent): Promise<void> {
+  const answer = async (name: string, args: Record<string, unknown>) =>
+    textOf(await agent.callTool({ name, arguments: args }));
+
+  expect((await agent.listTools()).find(({ name }) => name === 'quote').inputSchema).toMatchObject({
+    required: ['lines'],
+    properties: {
+      lines: { items: { properties: { count: { type: 'integer', minimum: 1 } } } },
+      speed: { enum: ['slow', 'fast'], description: 'How fast' },
+    },
+  });
+  expect(await answer('quote', { lines: [{ count: 2 }] })).toBe('{"total":14}');
+  expect(await answer('quote', { lines: [] })).toMatch(/^The basket of \S+ is empty\.$/);
+  expect(await answer('double', { value: 21 })).toBe('42');
+  expect(await answer('shout', { word: 'hey' })).toBe('HEY');
+}

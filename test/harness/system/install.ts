@@ -94,7 +94,9 @@ async function installFromDebian({ debianPackage }: Software): Promise<void> {
   console.error(`Installing ${debianPackage} with apt-get`);
   const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
   await execute('apt-get', ['update', '-qq'], options);
-  await execute('apt-get', ['install', '-y', '-qq', '--no-install-recommends', debianPackage], options);
+  // A machine that has just booted may still be installing its own updates.
+  const flags = ['-y', '-qq', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=300'];
+  await execute('apt-get', ['install', ...flags, debianPackage], options);
 
   // Debian starts what it installs, but the tests want only the programs.
   if (existsSync('/run/systemd/system') && existsSync(`/lib/systemd/system/${debianPackage}.service`))
