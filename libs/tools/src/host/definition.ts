@@ -4,6 +4,7 @@ import {
   BUILT_IN_TOOLS,
   type InputSchema,
   isJsonObject,
+  type Json,
   type JsonObject,
   RETURN_DIRECT,
   TOOL_NAME,
@@ -101,7 +102,12 @@ function checkedSchema(schema: unknown): InputSchema {
   const problem = mirrorProblem(schema);
   if (problem) throw new DefinitionError(problem);
 
-  const { properties = {} } = schema as Partial<InputSchema>;
+  const properties = Object.fromEntries(
+    Object.entries((schema.properties ?? {}) as JsonObject).map(([name, property]) => [
+      name,
+      spelledOut(property),
+    ]),
+  );
   for (const name of Object.keys(properties)) {
     if (ROUTING_ARGUMENTS.includes(name))
       throw new DefinitionError(`the argument "${name}" is the gateway's own.`);
@@ -110,6 +116,12 @@ function checkedSchema(schema: unknown): InputSchema {
     }
   }
   return { ...(draft === DIALECT ? schema : keywords), type: 'object', properties };
+}
+
+/** A client from before 2026-07-28 refuses the whole list of tools if one argument's schema is `true` or `false`. */
+function spelledOut(schema: Json): JsonObject {
+  if (isJsonObject(schema)) return schema;
+  return schema ? {} : { not: {} };
 }
 
 function asJson<Value>(value: Value): Value {

@@ -61,6 +61,13 @@ describe('defineTool', () => {
     expect(tester.list()[0]?.inputSchema).toEqual(listed ? { $schema, ...inputSchema } : inputSchema);
   });
 
+  it('lists a schema of true or false as an object that means the same', async () => {
+    const tester = await ToolTester.open([tool(() => 1, taking({ any: true, none: false }))]);
+    expect(tester.list()[0]?.inputSchema.properties).toEqual({ any: {}, none: { not: {} } });
+    expect((await tester.call('probe', { any: [1] })).failure).toBeUndefined();
+    expect((await tester.call('probe', { none: 1 })).failure?.code).toBe('INVALID_ARGUMENTS');
+  });
+
   it.each([
     [{ name: 'two words' }, 'its name must be'],
     [{ name: 'getResult' }, 'built-in'],
