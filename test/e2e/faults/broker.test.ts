@@ -12,6 +12,8 @@ import {
   textOf,
   until,
 } from '../../harness/index.js';
+import { callMessage, encodeCall } from '../../../libs/broker/src/amqp/wire.js';
+import { newCall } from '../../../libs/contract/src/testing/calls.js';
 import { mishapsDuring, openShop, OVERLOADED, READ, WRITE } from './shop.js';
 
 let broker: RabbitMq;
@@ -170,26 +172,22 @@ it('drops malformed messages, and goes on', async () => {
   const shop = await openShop(stack, { maxConcurrency: 1 });
   await shop.read('A0');
   const channel = await openChannel();
-  const call = {
+  const call = newCall({
     id: 'no uuid',
     gateway: shop.gateway,
-    tool: 'refund',
-    replyTo: 'nobody',
-    traceparent: '',
     revision: 0,
+    traceparent: '',
     sentAt: Date.now(),
-    deadline: Date.now() + 50_000,
-    write: true,
-    arguments: {},
-    context: { caller: {} },
-  };
-  const items = [{}, call, { ...call, replyTo: 'x'.repeat(300) }, { ...call, id: 'stored', stored: {} }];
+  });
+  const calls = [call, { ...call, replyTo: 'x'.repeat(300) }, { ...call, id: 'stored', stored: {} }];
   const bodies = [
     '',
     '{ not JSON',
     'null',
     '{"format":99}',
-    ...items.map((item) => JSON.stringify({ format: 1, items: [item] })),
+    '{"format":1,"contexts":[],"callers":[],"calls":[{},[]],"notices":[[],["a",1,2,3,4,5],{}]}',
+    '{"format":1,"notices":[[],["a",1,2,3,4,5]]}',
+    ...calls.map((item) => callMessage([encodeCall(item)]).toString()),
   ];
 
   for (const body of bodies) {

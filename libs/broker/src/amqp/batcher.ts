@@ -2,9 +2,8 @@
 const MAX_ITEMS = 64;
 const MAX_CHARACTERS = 128 * 1024;
 
-export interface Batch<Item> {
+interface Batch<Item> {
   items: Item[];
-  texts: string[];
   characters: number;
 }
 
@@ -12,28 +11,27 @@ export interface Batch<Item> {
 export class Batcher<Item> {
   private batches = new Map<string, Batch<Item>>();
 
-  constructor(private readonly publish: (destination: string, batch: Batch<Item>) => void) {}
+  constructor(private readonly publish: (destination: string, items: Item[]) => void) {}
 
-  add(destination: string, item: Item, text: string): void {
+  add(destination: string, item: Item, characters: number): void {
     let batch = this.batches.get(destination);
-    if (batch && (batch.items.length === MAX_ITEMS || batch.characters + text.length > MAX_CHARACTERS)) {
-      this.publish(destination, batch);
+    if (batch && (batch.items.length === MAX_ITEMS || batch.characters + characters > MAX_CHARACTERS)) {
+      this.publish(destination, batch.items);
       batch = undefined;
     }
     if (!batch) {
       if (this.batches.size === 0) setImmediate(() => this.flush());
-      batch = { items: [], texts: [], characters: 0 };
+      batch = { items: [], characters: 0 };
       this.batches.set(destination, batch);
     }
     batch.items.push(item);
-    batch.texts.push(text);
-    batch.characters += text.length;
+    batch.characters += characters;
   }
 
   flush(): void {
     if (this.batches.size === 0) return;
     const batches = this.batches;
     this.batches = new Map();
-    for (const [destination, batch] of batches) this.publish(destination, batch);
+    for (const [destination, { items }] of batches) this.publish(destination, items);
   }
 }

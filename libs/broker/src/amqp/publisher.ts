@@ -1,9 +1,17 @@
 import type { Message } from 'amqplib';
 import { STORED_COPY_MS, type ToolCall } from '#contract';
 import type { Notice } from '../notices.js';
-import { type Batch, Batcher } from './batcher.js';
+import { Batcher } from './batcher.js';
 import type { Link } from './link.js';
-import { decodeCalls, encode, encodeItem, MAX_MESSAGE_BYTES } from './wire.js';
+import {
+  callMessage,
+  decodeCalls,
+  encodeCall,
+  type EncodedCall,
+  encodeNotice,
+  MAX_MESSAGE_BYTES,
+  noticeMessage,
+} from './wire.js';
 import { writeNow } from './write-now.js';
 
 export const NOTICE_EXCHANGE = 'toolgate.notices';
@@ -15,8 +23,8 @@ export interface PublisherListener {
 
 /** Batches and publishes over one link. What it has not sent when the link is lost is never sent. */
 export class Publisher {
-  private readonly calls = new Batcher<ToolCall>((queue, batch) => this.publishCalls(queue, batch));
-  private readonly notices = new Batcher<Notice>((address, batch) => this.publishNotices(address, batch));
+  private readonly calls = new Batcher<EncodedCall>((queue, batch) => this.publishCalls(queue, batch));
+  private readonly notices = new Batcher<string>((address, batch) => this.publishNotices(address, batch));
   private unconfirmedNotices = 0;
   private awaitingConfirms: (() => void)[] = [];
 
@@ -30,16 +38,16 @@ export class Publisher {
   }
 
   send(queue: string, call: ToolCall, alone: boolean): void {
-    const text = encodeItem(call);
-    if (alone) this.publishCalls(queue, { items: [call], texts: [text], characters: text.length });
-    else this.calls.add(queue, call, text);
+    const encoded = encodeCall(call);
+    if (alone) this.publishCalls(queue, [encoded]);
+    else this.calls.add(queue, encoded, encoded.row.length + encoded.context.length);
   }
 
   post(address: string, notice: Notice): boolean {
-    const text = encodeItem(notice);
+    const text = encodeNotice(notice);
     // A character takes at most three bytes, so few texts need measuring.
     if (text.length * 3 > MAX_MESSAGE_BYTES && Buffer.byteLength(text) > MAX_MESSAGE_BYTES) return false;
-    this.notices.add(address, notice, text);
+    this.notices.add(address, text, text.length);
     return true;
   }
 
@@ -58,23 +66,24 @@ export class Publisher {
     });
   }
 
-  private publishCalls(queue: string, { items, texts }: Batch<ToolCall>): void {
-    const content = encode(texts);
+  private publishCalls(queue: string, batch: EncodedCall[]): void {
+    const content = callMessage(batch);
+    const calls = batch.map(({ call }) => call);
     if (content.length > MAX_MESSAGE_BYTES) {
-      process.nextTick(() => this.listener.rejected(idsOf(items), 'too large'));
+      process.nextTick(() => this.listener.rejected(idsOf(calls), 'too large'));
       return;
     }
-    const longestWaitMs = items.reduce((longest, call) => Math.max(longest, waitMsOf(call)), 1);
+    const longestWaitMs = calls.reduce((longest, call) => Math.max(longest, waitMsOf(call)), 1);
     const options = { mandatory: true, expiration: String(longestWaitMs) };
     this.publish('', queue, content, options, (error) => {
       // A closing channel fails its confirms too, and only says that it closed afterwards.
-      if (error) setImmediate(() => this.link.open && this.listener.rejected(idsOf(items), 'full'));
+      if (error) setImmediate(() => this.link.open && this.listener.rejected(idsOf(calls), 'full'));
     });
   }
 
-  private publishNotices(address: string, { texts }: Batch<Notice>): void {
+  private publishNotices(address: string, texts: string[]): void {
     this.unconfirmedNotices++;
-    this.publish(NOTICE_EXCHANGE, address, encode(texts), {}, () => this.unconfirmedNotices--);
+    this.publish(NOTICE_EXCHANGE, address, noticeMessage(texts), {}, () => this.unconfirmedNotices--);
   }
 
   private publish(

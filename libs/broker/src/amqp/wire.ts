@@ -1,75 +1,110 @@
 import {
+  type CallerContext,
   ENVELOPE_FORMAT,
   isJsonObject,
   type Json,
+  type JsonObject,
   parseJson,
   stringifyJson,
   stringifyPlain,
   type ToolCall,
 } from '#contract';
 import type { Notice } from '../notices.js';
+import {
+  type CallRow,
+  fromCallRow,
+  fromReplyRow,
+  isCall,
+  type ReplyRow,
+  toCallRow,
+  toReplyRow,
+} from './rows.js';
 
 /** Under RabbitMQ 4's limit of 16 MiB. A larger message would close the channel for every call on it. */
 export const MAX_MESSAGE_BYTES = 15 * 2 ** 20;
 
-/** An address is a routing key, of at most 255 bytes. Replying to a longer one would fail the whole link. */
-const MAX_ADDRESS_LENGTH = 80;
+const NOT_JSON = 'The message is not JSON.';
+const INCOMPLETE = 'The message lacks a field.';
 
-/** An item with long numbers travels as a string of its JSON, so that it alone needs the slow, exact parser. */
-export function encodeItem(item: ToolCall | Notice): string {
-  return stringifyPlain(item) ?? JSON.stringify(stringifyJson(item));
+/** A call as it stood when it was sent, in JSON. */
+export interface EncodedCall {
+  call: ToolCall;
+  row: string;
+  context: string;
 }
 
-/** A message is a format number and a list of calls, or of notices, each already JSON. */
-export function encode(items: readonly string[]): Buffer {
-  return Buffer.from(`{"format":${ENVELOPE_FORMAT},"items":[${items.join(',')}]}`);
+const contextTexts = new WeakMap<CallerContext, string>();
+
+export function encodeCall(call: ToolCall): EncodedCall {
+  let context = contextTexts.get(call.context);
+  if (!context) contextTexts.set(call.context, (context = encodeItem(call.context)));
+  return { call, row: encodeItem(toCallRow(call)), context };
+}
+
+export function encodeNotice(notice: Notice): string {
+  return encodeItem(notice.type === 'reply' ? toReplyRow(notice.id, notice.reply) : notice);
+}
+
+/** A caller's context stands once in a message, and `callers` gives its place for each call. */
+export function callMessage(calls: readonly EncodedCall[]): Buffer {
+  const contexts: string[] = [];
+  const callers = calls.map(({ context }) => {
+    const place = contexts.indexOf(context);
+    return place < 0 ? contexts.push(context) - 1 : place;
+  });
+  return message({ contexts, callers, calls: calls.map(({ row }) => row) });
+}
+
+export function noticeMessage(notices: readonly string[]): Buffer {
+  return message({ notices });
 }
 
 export function decodeCalls(content: Buffer): ToolCall[] {
-  return decode(content, isCall) as unknown as ToolCall[];
+  const lists = parseMessage(content);
+  const contexts = itemsOf(lists.contexts) as unknown as CallerContext[];
+  const callers = itemsOf(lists.callers) as number[];
+  return itemsOf(lists.calls).map((row, place) => {
+    const call = Array.isArray(row) && fromCallRow(row as CallRow, contexts[callers[place]!]!);
+    if (!call || !isCall(call)) throw new Error(INCOMPLETE);
+    return call;
+  });
 }
 
 export function decodeNotices(content: Buffer): Notice[] {
-  return decode(
-    content,
-    (item) => isJsonObject(item) && typeof item.type === 'string',
-  ) as unknown as Notice[];
+  return itemsOf(parseMessage(content).notices).map((item) => {
+    if (Array.isArray(item)) return fromReplyRow(item as ReplyRow);
+    if (!isJsonObject(item) || typeof item.type !== 'string') throw new Error(INCOMPLETE);
+    return item as Notice;
+  });
 }
 
-function decode(content: Buffer, isItem: (item: Json) => boolean): Json[] {
-  let message: Json;
+/** An item with long numbers travels as a string of its JSON, so that it alone needs the slow, exact parser. */
+function encodeItem(item: object): string {
+  return stringifyPlain(item) ?? JSON.stringify(stringifyJson(item));
+}
+
+/** A message is a format number and named lists, whose items are already JSON. */
+function message(lists: Record<string, readonly (string | number)[]>): Buffer {
+  const members = Object.entries(lists).map(([name, items]) => `"${name}":[${items.join()}]`);
+  return Buffer.from(`{"format":${ENVELOPE_FORMAT},${members.join()}}`);
+}
+
+function parseMessage(content: Buffer): JsonObject {
+  const lists = parseQuietly(JSON.parse, content.toString());
+  if (isJsonObject(lists) && lists.format === ENVELOPE_FORMAT) return lists;
+  throw new Error(`The message is not in envelope format ${ENVELOPE_FORMAT}.`);
+}
+
+function itemsOf(list: Json | undefined): Json[] {
+  if (!Array.isArray(list)) throw new Error(INCOMPLETE);
+  return list.map((item) => (typeof item === 'string' ? parseQuietly(parseJson, item) : item));
+}
+
+/** The parser's own message quotes the text, which may hold arguments. */
+function parseQuietly(parse: (text: string) => Json, text: string): Json {
   try {
-    message = JSON.parse(content.toString()) as Json;
-    if (isJsonObject(message) && Array.isArray(message.items)) {
-      message.items = message.items.map((item) => (typeof item === 'string' ? parseJson(item) : item));
-    }
+    return parse(text);
   } catch {
-    // The parser's own message quotes the text, which may hold arguments.
-    throw new Error('The message is not JSON.');
+    throw new Error(NOT_JSON);
   }
-  if (!isJsonObject(message) || message.format !== ENVELOPE_FORMAT) {
-    throw new Error(`The message is not in envelope format ${ENVELOPE_FORMAT}.`);
-  }
-  if (!Array.isArray(message.items) || !message.items.every(isItem))
-    throw new Error('The message lacks a field.');
-  return message.items;
-}
-
-function isCall(item: Json): boolean {
-  return (
-    isJsonObject(item) &&
-    typeof item.id === 'string' &&
-    typeof item.gateway === 'string' &&
-    typeof item.tool === 'string' &&
-    typeof item.replyTo === 'string' &&
-    item.replyTo.length <= MAX_ADDRESS_LENGTH &&
-    typeof item.traceparent === 'string' &&
-    typeof item.revision === 'number' &&
-    typeof item.deadline === 'number' &&
-    typeof item.sentAt === 'number' &&
-    typeof item.write === 'boolean' &&
-    isJsonObject(item.arguments) &&
-    isJsonObject(item.context) &&
-    isJsonObject(item.context.caller)
-  );
 }
