@@ -11,15 +11,7 @@ import {
 } from '#contract';
 import { Refusal } from '#policy';
 import { Runtime } from '#runtime';
-import {
-  type CallEnding,
-  type CallFacts,
-  type Claim,
-  DEAD_AFTER_MS,
-  Ledger,
-  type Payload,
-  Payloads,
-} from '#store';
+import { type CallFacts, type Claim, DEAD_AFTER_MS, Ledger, type Payload, Payloads } from '#store';
 import type { Job } from './admission.js';
 import { fitsInMessage, limitText, withoutRest } from './result-size.js';
 
@@ -83,45 +75,66 @@ export class Bookkeeper {
   }
 
   /** A claimed call's outcome is stored before it is told, unless the database is away; a read's only if it must be. */
-  async record(
-    { job, claim, outcome: whole, status, late }: Executed,
+  record(
+    executed: Executed,
     facts: CallFacts,
     timing: Timing,
     control: CallControl,
-  ): Promise<Reply | undefined> {
-    const harmless = whole.failure && (!facts.write || whole.failure.ran === 'no');
-    if (claim && control.handedOn && harmless) {
-      await this.ledger.requeue(claim);
-      return undefined;
-    }
+  ): Reply | Promise<Reply | undefined> {
+    const { claim, outcome, late } = executed;
+    const harmless = outcome.failure && (!facts.write || outcome.failure.ran === 'no');
+    if (claim && control.handedOn && harmless) return this.ledger.requeue(claim).then(() => undefined);
 
-    const settings = job.tool.upstream?.settings;
-    const maxBytes =
-      job.tool.record.rules.maxResultBytes ?? settings?.maxResultBytes ?? DEFAULT_MAX_RESULT_BYTES;
-    const ending = { httpStatus: status, timing };
-    let payload: Payload;
-    let stored: boolean;
+    const { call } = control;
+    if (claim && facts.write)
+      void late?.then((last) => this.keepOrFail({ ...executed, outcome: last }, facts, timing, call));
+    return this.keepOrFail(executed, facts, timing, call);
+  }
+
+  /** Were the row left running, nothing would ever end it while this worker lives. */
+  private keepOrFail(
+    executed: Executed,
+    facts: CallFacts,
+    timing: Timing,
+    call: ToolCall,
+  ): Reply | Promise<Reply> {
     try {
-      // The limit spares a model's context, and a tool that calls another needs the whole.
-      payload = control.call.depth ? { outcome: whole } : limitText(whole, facts.id, maxBytes);
-      if (settings?.auditPayloads) payload.arguments = job.prepared.arguments;
-      const needed = claim || payload.overflow || payload.arguments || !fitsInMessage(payload.outcome);
-      stored = needed ? await this.store(claim, facts, ending, payload) : false;
+      return this.keep(executed, facts, timing, call);
     } catch (error) {
-      // Were the row left running, nothing would ever end it while this worker lives.
       this.runtime.log.error(
         { err: error, callId: facts.id, traceId: facts.traceId },
         'A result is unusable',
       );
-      payload = {
-        outcome: fail('EXECUTION_ERROR', 'The result could not be handled.', whole.failure?.ran ?? 'yes'),
-      };
-      stored = await this.store(claim, facts, ending, payload);
+      const ran = executed.outcome.failure?.ran ?? 'yes';
+      const outcome = fail('EXECUTION_ERROR', 'The result could not be handled.', ran);
+      return this.keep({ ...executed, outcome }, facts, timing, call);
     }
-    if (claim && facts.write) {
-      void late?.then((last) => this.store(claim, facts, { timing }, limitText(last, facts.id, maxBytes)));
-    }
-    return { outcome: toldOf(payload, stored), timing, status, ledger: claim && 'recorded' };
+  }
+
+  private keep(
+    { job, claim, outcome, status }: Executed,
+    facts: CallFacts,
+    timing: Timing,
+    { depth }: ToolCall,
+  ): Reply | Promise<Reply> {
+    const settings = job.tool.upstream?.settings;
+    const maxBytes =
+      job.tool.record.rules.maxResultBytes ?? settings?.maxResultBytes ?? DEFAULT_MAX_RESULT_BYTES;
+    // The limit spares a model's context, and a tool that calls another needs the whole.
+    const payload: Payload = depth ? { outcome } : limitText(outcome, facts.id, maxBytes);
+    if (settings?.auditPayloads) payload.arguments = job.prepared.arguments;
+    const needed = claim || payload.overflow || payload.arguments || !fitsInMessage(payload.outcome);
+    if (!needed) return { outcome: payload.outcome, timing, status };
+
+    const tell = (stored: boolean): Reply => ({
+      outcome: toldOf(payload, stored),
+      timing,
+      status,
+      ledger: claim && 'recorded',
+    });
+    if (!claim) return this.storeUnclaimed(facts, payload).then(tell);
+    const ending = { failure: payload.outcome.failure, httpStatus: status, timing };
+    return this.ledger.end(claim, ending, payload).then((race) => tell(race === 'won'));
   }
 
   /** An operator may have settled a call that was taken for unknown, and its caller may have made it again. */
@@ -129,14 +142,7 @@ export class Bookkeeper {
     return (await this.ledger.start(claim)) === 'won';
   }
 
-  private async store(
-    claim: Claim | undefined,
-    facts: CallFacts,
-    ending: Omit<CallEnding, 'failure'>,
-    payload: Payload,
-  ): Promise<boolean> {
-    const { failure } = payload.outcome;
-    if (claim) return (await this.ledger.end(claim, { ...ending, failure }, payload)) === 'won';
+  private async storeUnclaimed(facts: CallFacts, payload: Payload): Promise<boolean> {
     try {
       await this.payloads.put(facts, payload);
       return true;

@@ -1,6 +1,5 @@
-import { Controller } from '@nestjs/common';
-import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
-import { CALL_PATTERN, type CallControl } from '#broker';
+import { Injectable } from '@nestjs/common';
+import type { CallControl } from '#broker';
 import { fail, microsSince, type Reply, STORED_COPY_MS, type ToolCall } from '#contract';
 import { Snapshots } from '#dispatch';
 import { Refusal } from '#policy';
@@ -14,7 +13,7 @@ import { QueueSlots } from './slots/queue-slots.js';
 import type { Slots } from './slots/slots.js';
 
 /** Takes a call, claims it if it is a write, runs it, records the outcome and replies. */
-@Controller()
+@Injectable()
 export class CallRunner {
   private tracing: Tracing | undefined;
 
@@ -31,8 +30,7 @@ export class CallRunner {
     this.tracing = await this.runtime.tracing('worker');
   }
 
-  @MessagePattern(CALL_PATTERN)
-  async handle(@Payload() call: ToolCall, @Ctx() control: CallControl): Promise<Reply | undefined> {
+  async handle(call: ToolCall, control: CallControl): Promise<Reply | undefined> {
     const facts = factsOf(call);
     if (isBehind(call, this.snapshots.get(call.gateway))) await this.snapshots.refresh();
 
@@ -64,7 +62,10 @@ export class CallRunner {
       const upstream = result && !(result instanceof Refusal) ? result.upstreamMicros : 0;
       const timing = { queue, worker: microsSince(takenAt) - upstream, upstream };
       if (result instanceof Refusal) reply = await this.books.refuse(call, facts, result, timing);
-      else if (result) reply = await this.books.record(result, facts, timing, control);
+      else if (result) {
+        const recorded = this.books.record(result, facts, timing, control);
+        reply = recorded instanceof Promise ? await recorded : recorded;
+      }
     } catch (error) {
       this.runtime.log.error(
         { err: error, callId: call.id, traceId: facts.traceId },

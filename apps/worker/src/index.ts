@@ -1,8 +1,9 @@
 import { NestFactory } from '@nestjs/core';
-import { CallServer, sharedTransport } from '#broker';
+import { CALL_PATTERN, CallServer, sharedTransport } from '#broker';
 import { Snapshots, Workforce } from '#dispatch';
 import { nestLog, type Runtime, RuntimeModule, serveOperations } from '#runtime';
 import { type Pool, Workers } from '#store';
+import { CallRunner } from './call-runner.js';
 import { CodedTools } from './coded/coded-tools.js';
 import type { LoadedModule } from './coded/loader/load-module.js';
 import { Intake } from './intake.js';
@@ -31,6 +32,9 @@ export async function startWorker(runtime: Runtime, options: WorkerOptions): Pro
     logger: nestLog(runtime.log),
     abortOnError: false,
   });
+  // `@MessagePattern` would wrap each call in pipes, filters and three more promises.
+  const runner = app.get(CallRunner);
+  server.addHandler(CALL_PATTERN, runner.handle.bind(runner));
   await app.listen();
 
   // The heartbeat starts before the first claim, and stops after the last outcome.

@@ -11,7 +11,6 @@ import { QueueSlots } from './slots/queue-slots.js';
 import { WorkerOptions } from './worker-options.js';
 
 @Module({
-  controllers: [CallRunner],
   providers: [
     transportProvider,
     provideShared(Snapshots),
@@ -22,6 +21,7 @@ import { WorkerOptions } from './worker-options.js';
     Bookkeeper,
     Forwarder,
     CodedTools,
+    CallRunner,
   ],
 })
 export class WorkerModule {

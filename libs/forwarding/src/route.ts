@@ -2,13 +2,13 @@ import { fail } from '#contract';
 import type { Caller, Cancellation, Outcome } from '#contract';
 import type { Grant } from './credentials/grant.js';
 import type { Keyring } from './credentials/keyring.js';
-import type { Session } from './credentials/session.js';
+
 import { Refusal } from './refusal.js';
 import type { RequestBuilder, RequestInput } from './request/request-builder.js';
 import { breakdownFailure, stoppedBeforeSending } from './result/failures.js';
 import type { ResultReader } from './result/result-reader.js';
 import type { Connections } from './transport/connections.js';
-import type { HttpRequest } from './transport/exchange.js';
+
 import type { Sender } from './transport/sender.js';
 
 export interface ForwardRequest extends RequestInput {
@@ -19,6 +19,12 @@ export interface Forwarded {
   outcome: Outcome;
   /** The HTTP status, if a response began. */
   status?: number;
+}
+
+/** An earlier attempt's token, and the answer with which the upstream turned it down. */
+interface Refused {
+  grant: Grant;
+  answer: Forwarded;
 }
 
 interface RouteParts {
@@ -34,56 +40,42 @@ interface RouteParts {
 export class Route {
   constructor(private readonly parts: RouteParts) {}
 
-  /** Never rejects. */
-  async forward(request: ForwardRequest, cancellation: Cancellation): Promise<Forwarded> {
-    const { connections } = this.parts;
+  /** Never rejects. A read whose token the upstream did not accept is sent once more, with a new one. */
+  async forward(request: ForwardRequest, cancellation: Cancellation, refused?: Refused): Promise<Forwarded> {
+    const { readOnly, connections, keyring, builder, sender, reader } = this.parts;
+    let handedToSender = false;
     connections.hold();
     try {
-      return await this.attempt(request, cancellation);
-    } catch {
+      const session = keyring.sessionFor(request.caller);
+      sender.admit();
+      const current = session.current();
+      const grant = current instanceof Promise ? await unlessCancelled(current, cancellation) : current;
+      if (!grant || cancellation.reason || grant === refused?.grant) {
+        return refused?.answer ?? { outcome: stoppedBeforeSending(cancellation.reason) };
+      }
+      const httpRequest = builder.build(request, grant);
+
+      handedToSender = true;
+      const ending = await sender.send(httpRequest, cancellation);
+      const { status } = ending;
+      if (ending.problem) {
+        if (refused && !ending.sent) return refused.answer;
+        return { outcome: breakdownFailure(ending, cancellation.reason, readOnly), status };
+      }
+
+      const { outcome, signedOut } = reader.read(ending, grant.secrets);
+      const answer = { outcome, status };
+      if (!signedOut) session.accepted();
+      else if (session.refused(grant) && readOnly && !refused)
+        return await this.forward(request, cancellation, { grant, answer });
+      return answer;
+    } catch (error) {
+      if (!handedToSender) return refused?.answer ?? { outcome: failureBeforeSending(error) };
       // Only a defect leads here, and nothing is known about how far the request got.
       return { outcome: fail('EXECUTION_ERROR', "The gateway could not read the upstream's answer.") };
     } finally {
       connections.release();
     }
-  }
-
-  /** `refused` is the answer to an earlier attempt of a read, whose token the upstream did not accept. */
-  private async attempt(
-    request: ForwardRequest,
-    cancellation: Cancellation,
-    refused?: { grant: Grant; answer: Forwarded },
-  ): Promise<Forwarded> {
-    const { readOnly, keyring, builder, sender, reader } = this.parts;
-    let session: Session;
-    let grant: Grant | undefined;
-    let httpRequest: HttpRequest;
-    try {
-      session = keyring.sessionFor(request.caller);
-      sender.admit();
-      const current = session.current();
-      grant = current instanceof Promise ? await unlessCancelled(current, cancellation) : current;
-      if (!grant || cancellation.reason || grant === refused?.grant) {
-        return refused?.answer ?? { outcome: stoppedBeforeSending(cancellation.reason) };
-      }
-      httpRequest = builder.build(request, grant);
-    } catch (error) {
-      return refused?.answer ?? { outcome: failureBeforeSending(error) };
-    }
-
-    const ending = await sender.send(httpRequest, cancellation);
-    const { status } = ending;
-    if (ending.problem) {
-      if (refused && !ending.sent) return refused.answer;
-      return { outcome: breakdownFailure(ending, cancellation.reason, readOnly), status };
-    }
-
-    const { outcome, signedOut } = reader.read(ending, grant.secrets);
-    const answer = { outcome, status };
-    if (!signedOut) session.accepted();
-    else if (session.refused(grant) && readOnly && !refused)
-      return this.attempt(request, cancellation, { grant, answer });
-    return answer;
   }
 }
 

@@ -47,7 +47,10 @@ export function exchange(
     const handler = new ExchangeHandler(method, limitBytes, resolve);
     cancellation.onCancel(() => handler.stop(Problem.STOPPED));
     if (!cancellation.reason)
-      dispatcher.dispatch({ origin, method, path, headers, body, idempotent: false }, handler);
+      dispatcher.dispatch(
+        { origin, method, path, headers, body, idempotent: false, blocking: false },
+        handler,
+      );
   });
 }
 
