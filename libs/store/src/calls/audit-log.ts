@@ -1,3 +1,4 @@
+import pg from 'pg';
 import type { Logger, Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 import {
@@ -17,10 +18,13 @@ const MAX_BATCH = 5000;
 /** About ten seconds of calls at full speed, which is what an outage of the database may cost in memory. */
 const MAX_WAITING = 200_000;
 
+const UNIQUE_VIOLATION = '23505';
+
 const INSERT = {
   name: 'audit',
-  text: `INSERT INTO calls (${ROW_COLUMNS}) SELECT ${ROW_VALUES} FROM jsonb_array_elements($1) given ON CONFLICT DO NOTHING`,
+  text: `INSERT INTO calls (${ROW_COLUMNS}) SELECT ${ROW_VALUES} FROM jsonb_array_elements($1) given`,
 };
+const INSERT_MISSING = `${INSERT.text} ON CONFLICT DO NOTHING`;
 
 /** Records, in batches and behind the reply, the calls that no worker claimed: reads and refusals. */
 export class AuditLog {
@@ -71,7 +75,7 @@ export class AuditLog {
     try {
       await writeIsolating(
         batch,
-        (rows) => this.database.query(INSERT, [JSON.stringify(rows)]),
+        (rows) => this.insert(rows),
         ([callId], sqlState) => this.log.error({ callId, sqlState }, 'The database refuses an audit row'),
       );
       this.reportDropped();
@@ -83,6 +87,17 @@ export class AuditLog {
       );
       this.waiting = batch.concat(this.waiting);
       return false;
+    }
+  }
+
+  /** A row is there already only after a fault, and looking for each beforehand would cost a quarter more. */
+  private async insert(rows: CallRow[]): Promise<void> {
+    const values = [JSON.stringify(rows)];
+    try {
+      await this.database.query(INSERT, values);
+    } catch (error) {
+      if (!(error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION)) throw error;
+      await this.database.query(INSERT_MISSING, values);
     }
   }
 
