@@ -32,5 +32,9 @@ export function sendJson(
     'content-length': Buffer.byteLength(body),
     ...headers,
   });
-  response.end(body);
+  // Given the body, `end` would send it in two pieces, through a slower system call.
+  response.socket?.cork();
+  response.write(body);
+  response.socket?.uncork();
+  response.end();
 }

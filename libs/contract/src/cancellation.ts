@@ -16,7 +16,8 @@ export class Cancellation {
   /** Runs the listener at once if the call is already cancelled. */
   onCancel(listener: (reason: CancelReason) => void): void {
     if (this.reason) listener(this.reason);
-    else (this.listeners ??= []).push(listener);
+    else if (this.listeners) this.listeners.push(listener);
+    else this.listeners = [listener];
   }
 
   get signal(): AbortSignal {

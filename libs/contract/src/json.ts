@@ -56,9 +56,8 @@ export function isJsonObject(value: unknown): value is JsonObject {
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null || value instanceof ExactNumber) return false;
   if (levels === 0) return true;
-  for (const member of Array.isArray(value) ? value : Object.values(value)) {
-    if (nestsDeeperThan(member, levels - 1)) return true;
-  }
+  if (Array.isArray(value)) return value.some((member) => nestsDeeperThan(member, levels - 1));
+  for (const name in value) if (nestsDeeperThan((value as JsonObject)[name], levels - 1)) return true;
   return false;
 }
 

@@ -1,7 +1,7 @@
 import type { DynamicModule, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyServerOptions } from 'fastify';
+import { fastify as createFastify, type FastifyServerOptions } from 'fastify';
 import { HEALTH_PATHS } from './health.js';
 import { listen, type Port } from './listen.js';
 import { nestLog } from './log.js';
@@ -24,17 +24,16 @@ export async function serveHttp(
   role: Type | DynamicModule,
   options: HttpAppOptions,
 ): Promise<NestFastifyApplication> {
-  const adapter = new FastifyAdapter({
-    ...options.fastify,
-    skipMiddie: true,
-    requestTimeout: REQUEST_TIMEOUT_MS,
-  });
+  const fastify = createFastify({ ...options.fastify, requestTimeout: REQUEST_TIMEOUT_MS });
+  const adapter = new FastifyAdapter({ skipMiddie: true });
+  // The adapter's own instance has hooks for middleware, which no role uses and each request would pay for.
+  adapter.setInstance(fastify);
   const app = await NestFactory.create<NestFastifyApplication>(RuntimeModule.around(runtime, role), adapter, {
     logger: nestLog(runtime.log),
     abortOnError: false,
     bodyParser: false,
   });
-  const fastify = adapter.getInstance();
+
   fastify.removeAllContentTypeParsers();
   for (const path of HEALTH_PATHS) {
     fastify.get(path, (_request, reply) => {

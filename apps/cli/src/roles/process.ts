@@ -18,6 +18,8 @@ export async function runProcess(
 
   // V8 takes a call's objects for long-lived, since so many are alive at each collection, and they never are.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // A collection costs what the open calls hold, whenever it comes, so it need not come before the space is full.
+  setFlagsFromString('--no-minor-gc-task');
 
   const runtime = new Runtime(settings, role);
   const started = runtime.start(() => startRoles(runtime));

@@ -32,6 +32,7 @@ export interface FlightPlan {
  * did not run. The one exception is the refusal of its only copy.
  */
 export class Flight implements Traveller, Watcher {
+  departed = false;
   private timer: NodeJS.Timeout;
   private stopListening: (() => void) | undefined;
   private queue: string;

@@ -1,5 +1,3 @@
-import { InFlightSet } from '#runtime';
-
 /** What the calls that wait for one upstream, or run on it, may hold in memory at one edge. */
 export const MAX_LANE_BYTES = 128 * 2 ** 20;
 /** Calls that take longer than this are sent one to a message. */
@@ -9,6 +7,8 @@ export interface Traveller {
   /** Waiting is shared fairly between callers. */
   readonly callerId: string;
   readonly bytes: number;
+  /** The lane's own mark, which spares it a set of all the calls that are under way. */
+  departed?: boolean;
   depart(): void;
   turnAway(): void;
 }
@@ -24,10 +24,10 @@ export interface LaneLimits {
  * is first come, first served. The rest wait here, where callers take turns and the excess can be refused at once.
  */
 export class Lane {
-  private readonly departed = new InFlightSet<Traveller>();
   /** By caller, in the order of their turns. */
   private readonly waiting = new Map<string, Traveller[]>();
   private waitingCount = 0;
+  private departedCount = 0;
   private bytes = 0;
   private departedBytes = 0;
   private window = 0;
@@ -36,7 +36,7 @@ export class Lane {
   constructor(readonly queue: string) {}
 
   get size(): number {
-    return this.departed.size + this.waitingCount;
+    return this.departedCount + this.waitingCount;
   }
 
   get slow(): boolean {
@@ -67,8 +67,11 @@ export class Lane {
 
   /** Does nothing for a traveller that is not in the lane. */
   leave(traveller: Traveller): void {
-    if (this.departed.delete(traveller)) this.departedBytes -= traveller.bytes;
-    else {
+    if (traveller.departed) {
+      traveller.departed = false;
+      this.departedCount--;
+      this.departedBytes -= traveller.bytes;
+    } else {
       const line = this.waiting.get(traveller.callerId) ?? [];
       const position = line.indexOf(traveller);
       if (position < 0) return;
@@ -82,7 +85,7 @@ export class Lane {
 
   /** A call that has departed cannot make room for another caller's, so those never take up all the memory. */
   private get open(): boolean {
-    return this.departed.size < this.window && this.departedBytes < MAX_LANE_BYTES / 2;
+    return this.departedCount < this.window && this.departedBytes < MAX_LANE_BYTES / 2;
   }
 
   private advance(): void {
@@ -97,7 +100,8 @@ export class Lane {
   }
 
   private release(traveller: Traveller): void {
-    this.departed.add(traveller);
+    traveller.departed = true;
+    this.departedCount++;
     this.departedBytes += traveller.bytes;
     traveller.depart();
   }
