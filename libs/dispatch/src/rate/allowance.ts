@@ -6,6 +6,12 @@ import { OwnCount } from './own-count.js';
 const SHARE = 1 / 20;
 const SHORTEST_LEASE_MS = 100;
 const LONGEST_LEASE_MS = 5000;
+/**
+ * A busy edge is slow to hear from the database. Its leases stretch to this many round trips, up to a point,
+ * so that the next one arrives in the last quarter of the one before, and no call waits.
+ */
+const ROUND_TRIPS_A_LEASE = 12;
+const LONGEST_STRETCH_MS = 1000;
 /** A smaller lease is the last of a limit, or a part of a small one, and is not worth borrowing ahead of. */
 const BORROW_AHEAD_FROM = 8;
 const LONGEST_SILENCE_MS = 1000;
@@ -30,7 +36,8 @@ export class Allowance {
   /** After a refusal, the database is left alone until other edges may have given something back. */
   private askAgainAt = 0;
   private freedAt = 0;
-  private lastRoundTripMs = 0;
+  /** The slowest of the recent ones. */
+  private roundTripMs = 0;
   /** Oldest first, until they are settled. */
   private leases: Lease[] = [];
   private readonly own = new OwnCount();
@@ -112,7 +119,7 @@ export class Allowance {
   ): void {
     const now = performance.now();
     const usableUntil = askedAt + countsMs - this.periodMs;
-    this.lastRoundTripMs = now - askedAt;
+    this.roundTripMs = Math.max(now - askedAt, this.roundTripMs * 0.75);
     if (calls > 0) {
       const lease = {
         id,
@@ -153,6 +160,7 @@ export class Allowance {
 
   private get leaseMs(): number {
     const share = Math.min(Math.max(this.periodMs * SHARE, SHORTEST_LEASE_MS), LONGEST_LEASE_MS);
-    return Math.max(share, Math.ceil(2 * this.lastRoundTripMs));
+    const stretched = Math.min(ROUND_TRIPS_A_LEASE * this.roundTripMs, LONGEST_STRETCH_MS);
+    return Math.ceil(Math.max(share, stretched, 2 * this.roundTripMs));
   }
 }

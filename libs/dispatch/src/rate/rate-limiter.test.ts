@@ -103,6 +103,20 @@ describe('the rate limiter', () => {
     expect(lender.exchanges).toBeLessThan(20_000 / 25);
   });
 
+  it('keeps no call of a busy caller waiting while the database is slow to answer', async () => {
+    const { lender, limiters } = cluster(1);
+    lender.next = () => [20, 20];
+    const waits: unknown[] = [];
+    for (let tick = 0; tick < 1000; tick++) {
+      for (let call = 0; call < 50; call++) {
+        const admission = limiters[0]!.admit('key', { calls: 100_000, perSeconds: 1 });
+        if (tick > 50 && admission !== 0) waits.push(admission);
+      }
+      await vi.advanceTimersByTimeAsync(5);
+    }
+    expect(waits).toHaveLength(0);
+  });
+
   it('never refuses a caller who keeps just under the limit', async () => {
     const { send, answered } = cluster(1);
     for (let call = 1; call <= 20; call++) {
