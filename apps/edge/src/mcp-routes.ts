@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
-import { DEFAULT_GATEWAY } from '#contract';
+import { DEFAULT_GATEWAY, type Json } from '#contract';
 import { HostGuard, Runtime } from '#runtime';
 import { type Access, Authenticator } from './auth/authenticator.js';
 import { headerOf, readCredentials } from './auth/credentials.js';
@@ -28,6 +28,9 @@ const NOT_STREAMABLE = new HttpError(
   SERVER_ERROR,
   { allow: 'GET' },
 );
+const COMPRESSED = new HttpError(415, 'The body may have no Content-Encoding.', SERVER_ERROR, {
+  'accept-encoding': 'identity',
+});
 
 interface McpRoute {
   Params: { gateway?: string };
@@ -65,7 +68,7 @@ export class McpRoutes {
     for (const path of ['/mcp', GATEWAY_PATH]) {
       this.route('POST', path, (request, access, response) => {
         const exchange = exchangeOf(request, access, headerOf(request.headers, 'mcp-session-id'));
-        return this.streamable.post(exchange, parseBody(request.body ?? NO_BODY), response);
+        return this.streamable.post(exchange, bodyOf(request), response);
       });
       this.route('GET', path, (request, access, response) =>
         this.streamable.listen(access, request.raw, response),
@@ -83,7 +86,7 @@ export class McpRoutes {
       };
       const post: Handler = (request, access, response) => {
         const exchange = exchangeOf(request, access, queryOf(request, 'sessionId'));
-        return this.sse.post(exchange, parseBody(request.body ?? NO_BODY), response);
+        return this.sse.post(exchange, bodyOf(request), response);
       };
       const keyInQuery = true;
       this.route('GET', `${base}/sse`, open, keyInQuery);
@@ -166,6 +169,11 @@ function exchangeOf(request: McpRequest, access: Access, session: string | undef
     receivedAt: performance.now(),
     bytes: request.body?.length ?? 0,
   };
+}
+
+function bodyOf({ raw, body = NO_BODY }: McpRequest): Json {
+  if ((raw.headers['content-encoding'] ?? 'identity') !== 'identity') throw COMPRESSED;
+  return parseBody(body);
 }
 
 function gatewayOf(request: McpRequest): string {

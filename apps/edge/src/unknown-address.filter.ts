@@ -2,7 +2,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply } from 'fastify';
 import { HttpError } from './http-error.js';
 
-const UNKNOWN_ADDRESS = new HttpError(
+export const UNKNOWN_ADDRESS = new HttpError(
   404,
   'Nothing is served at this method and path. MCP is at /mcp or /api-gateway/{id}/mcp, ' +
     'and over HTTP+SSE at /sse or /api-gateway/{id}/mcp/sse.',

@@ -195,6 +195,10 @@ describe('bad input', () => {
     ['POST', '/messages', {}, 400, /sessionId/],
     ['POST', '/messages?sessionId=none', {}, 404, /new stream/],
     ['POST', '/api-gateway/shop', {}, 404, /\/api-gateway\/\{id}\/mcp/],
+    ['POST', '/mcp', { 'content-encoding': 'gzip' }, 415, /Content-Encoding/],
+    ['POST', '/messages?sessionId=none', { 'mcp-protocol-version': '2026-07-28' }, 400, /Streamable HTTP/],
+    ['GET', '/sse/%?api_key=secret', {}, 404, /^Nothing is served/],
+    ['POST', `/api-gateway/${'a'.repeat(300)}/mcp`, {}, 404, /^Nothing is served/],
     ['GET', '/', {}, 404, /\/mcp/],
   ])('refuses %s %s with %o', async (method, path, headers, status, message) => {
     const body = method === 'POST' ? CALL : undefined;

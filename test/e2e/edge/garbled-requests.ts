@@ -118,7 +118,7 @@ export const garbledRequests: fc.Arbitrary<GarbledRequest> = fc
     encoding: rarely('UTF-8', ...Object.keys(ENCODINGS)),
     place: fc.nat(),
     method: rarely('POST', 'POST', 'POST', 'GET', 'PUT', 'DELETE', 'OPTIONS'),
-    suffix: rarely('', '/', '//', '/%00', '/..%2f', ';a'),
+    suffix: rarely('', '/', '//', '/%', '/%00', '/..%2f', ';a'),
   })
   .map(({ transport, content, damages, oddHeaders, encoding, place, method, suffix }) => {
     const stateless = transport === 'http-2026';

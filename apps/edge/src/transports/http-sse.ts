@@ -13,7 +13,7 @@ import type { Json } from '#contract';
 import type { Access } from '../auth/authenticator.js';
 import { HttpError, SERVER_ERROR } from '../http-error.js';
 import { type CallMessage, recognizeCall } from '../protocol/direct-call.js';
-import type { Exchange } from '../protocol/exchange.js';
+import { type Exchange, STATELESS_VERSION } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
 import { responseText } from '../protocol/results.js';
 import { SdkReview } from '../protocol/sdk-review.js';
@@ -52,6 +52,9 @@ export class HttpSse {
         400,
         'sessionId is missing. POST to the address in the stream\'s "endpoint" event.',
       );
+    // A proxy that sees this revision trusts headers which only Streamable HTTP compares with the body.
+    if (exchange.headers['mcp-protocol-version'] === STATELESS_VERSION)
+      throw new HttpError(400, `${STATELESS_VERSION} has no HTTP+SSE. POST to the Streamable HTTP address.`);
 
     const call = recognizeCall(body, exchange.headers);
     if (!call && !isMessage(body))

@@ -10,10 +10,10 @@ import { HttpError, SERVER_ERROR, sendJson } from '../http-error.js';
 import { type CallMessage, recognizeCall } from '../protocol/direct-call.js';
 import { type Exchange, STATELESS_VERSION } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
-import { mirrorMismatch } from '../protocol/mirrored-arguments.js';
 import { errorText, responseText } from '../protocol/results.js';
 import { isRequest, SdkReview } from '../protocol/sdk-review.js';
 import { OpenCall, ToolCalls } from '../protocol/tool-calls.js';
+import { unmetDemand } from '../protocol/tool-demands.js';
 import { EVENT_STREAM, EventStream } from './event-stream.js';
 import { NotificationStream } from './notification-stream.js';
 import { SdkHttp } from './sdk-http.js';
@@ -67,8 +67,8 @@ export class StreamableHttp {
     const call = new OpenCall(exchange, message);
     // Before 2026-07-28, a lost connection is no cancellation.
     if (message.stateless) {
-      const mismatch = mirrorMismatch(exchange, message);
-      if (mismatch) return sendJson(response, 400, errorText(message.id, mismatch));
+      const unmet = unmetDemand(exchange, message);
+      if (unmet) return sendJson(response, 400, errorText(message.id, unmet));
       if (response.destroyed) return;
       response.on('close', () => response.writableEnded || call.cancel('cancelled'));
     }

@@ -1,1 +1,0 @@
-export { unmetDemand as mirrorMismatch } from './tool-demands.js';
