@@ -6,7 +6,7 @@ const PLAIN_PATH = /^(\/[\w.~-]+)+\/?$/;
 /** These can begin like a prefix, such as `/api-gateway`, that the proxy has already stripped. */
 const OWN_ADDRESS = /^\/(mcp|api-gateway\/[^/]+\/mcp(\/sse|\/messages)?)\/?(\?|$)/;
 
-function publicPrefix(settings: Settings): string {
+export function publicPrefix(settings: Settings): string {
   return new URL(settings.publicUrl).pathname.replace(/\/$/, '');
 }
 

@@ -1,5 +1,6 @@
 /** For a longer run: `FUZZ_SEED=7 FUZZ_RUNS=20000 npx vitest run test/e2e/edge/fuzz.test.ts`. */
 import { JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import { createParser } from 'eventsource-parser';
 import fc from 'fast-check';
 import { request } from 'undici';
 import { afterAll, beforeAll, expect, it } from 'vitest';
@@ -51,6 +52,14 @@ function requestsIn({ body, method }: GarbledRequest): any[] {
   }
 }
 
+function messagesIn(stream: string): any[] {
+  const messages: unknown[] = [];
+  createParser({
+    onEvent: ({ event, data }) => event === 'endpoint' || messages.push(JSON.parse(data)),
+  }).feed(stream);
+  return messages;
+}
+
 async function send(address: URL, { method, suffix, headers, body }: GarbledRequest): Promise<Reply> {
   const response = await request(address.origin + address.pathname + suffix + address.search, {
     method,
@@ -71,8 +80,7 @@ async function send(address: URL, { method, suffix, headers, body }: GarbledRequ
     listening = text.endsWith('\n\n') && (method === 'GET' || text.includes('subscriptions/acknowledged'));
     if (listening) break;
   }
-  const lines = text.split('\n').filter((line) => line.startsWith('data: '));
-  return { status, listening, messages: lines.map((line) => JSON.parse(line.slice('data: '.length))) };
+  return { status, listening, messages: messagesIn(text) };
 }
 
 async function sendOverSse(garbled: GarbledRequest): Promise<Reply> {
@@ -82,8 +90,10 @@ async function sendOverSse(garbled: GarbledRequest): Promise<Reply> {
     const { status, messages } = await send(endpoint, garbled);
     await postMcp(endpoint.href, LAST, key.headers);
     const owed = 1 + (status === 202 ? requestsIn(garbled).length : 0);
-    await until('the answers', () => answersIn(stream.messages).length >= owed, { timeoutMs: HANG_MS });
-    return { status, messages: [...messages, ...stream.messages.filter(({ id }) => id !== LAST.id)] };
+    await until('the answers', () => answersIn(messagesIn(stream.text)).length >= owed, {
+      timeoutMs: HANG_MS,
+    });
+    return { status, messages: [...messages, ...messagesIn(stream.text).filter(({ id }) => id !== LAST.id)] };
   } finally {
     stream.close();
   }

@@ -141,7 +141,9 @@ export const garbledRequests: fc.Arbitrary<GarbledRequest> = fc
       Object.defineProperty(owner, added ?? name, property);
     }
     const text = (JSON.stringify(root.content) ?? ' ').replaceAll(/"raw:([^"]*)"/g, '$1');
-    return { transport, method, suffix, headers, body: ENCODINGS[encoding]!(text, place) };
+    const request = { transport, method, suffix, headers };
+    const describe = () => JSON.stringify({ ...request, encoding, place, text });
+    return { ...request, body: ENCODINGS[encoding]!(text, place), [fc.toStringMethod]: describe };
   });
 
 function addMeta(message: any, stateless: boolean): void {

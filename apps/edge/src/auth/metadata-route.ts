@@ -3,7 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { Snapshots } from '#dispatch';
 import { Settings } from '#runtime';
-import { prefixOf } from '../proxy-prefix.js';
+import { publicPrefix } from '../proxy-prefix.js';
 import { gatewayAt, METADATA_PATH, resourceUrl } from './resource.js';
 
 /** RFC 9728: tells a client, which has no token yet, who issues them for an MCP address. */
@@ -34,7 +34,7 @@ export class MetadataRoute {
 
   /** The RFC puts a proxy's prefix after the well-known path. A challenge puts it first, where the proxy routes it. */
   private addressOf(path: string): string {
-    const prefix = prefixOf(this.settings, {});
+    const prefix = publicPrefix(this.settings);
     return !gatewayAt(path) && path.startsWith(`${prefix}/`) ? path.slice(prefix.length) : path;
   }
 }
