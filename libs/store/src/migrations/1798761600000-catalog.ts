@@ -1,7 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
 /** JSON is kept as text: `jsonb` would reorder a tool's arguments, and refuses `\u0000`. */
-export class Catalog1798761600000 implements MigrationInterface {
+export class Catalog1798761600000 {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       create sequence revisions;
@@ -63,6 +63,8 @@ export class Catalog1798761600000 implements MigrationInterface {
         rules text not null,
         holds text not null,
         notes text not null,
+        served_version text,
+        served_revision bigint,
         unique (gateway_id, name) deferrable initially deferred,
         check (retired or name is not null)
       );
@@ -110,13 +112,6 @@ export class Catalog1798761600000 implements MigrationInterface {
       );
       create index admin_changes_by_gateway on admin_changes (gateway_id, id);
       create index admin_changes_by_age on admin_changes (at);
-    `);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query(`
-      drop table admin_changes, api_keys, tool_groups, tools, upstream_versions, upstreams, gateways, key_check;
-      drop sequence revisions;
     `);
   }
 }

@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
-export class Calls1798876800001 implements MigrationInterface {
+export class Calls1798876800001 {
   async up(runner: QueryRunner): Promise<void> {
     // Ids sort by time, so the primary key also serves the newest-first listing and the purge.
     await runner.query(`
@@ -38,6 +38,7 @@ export class Calls1798876800001 implements MigrationInterface {
         PRIMARY KEY (gateway, id)
       );
       CREATE INDEX calls_unsettled ON calls (status) WHERE status NOT IN ('succeeded', 'failed');
+      CREATE INDEX calls_failed ON calls (gateway, id) WHERE status = 'failed';
       CREATE INDEX calls_unannounced ON calls (announce_at NULLS FIRST, id)
         WHERE status IN ('awaiting', 'unknown') AND announced IS DISTINCT FROM status;
 
@@ -82,11 +83,5 @@ export class Calls1798876800001 implements MigrationInterface {
         counts_until timestamptz NOT NULL,
         PRIMARY KEY (subject, id)
       )`);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query(
-      'DROP TABLE rate_grants, idempotency_keys, concurrency_leases, workers, call_payloads, calls',
-    );
   }
 }

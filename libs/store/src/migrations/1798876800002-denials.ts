@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
-export class Denials1798876800002 implements MigrationInterface {
+export class Denials1798876800002 {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE denials (
@@ -16,9 +16,5 @@ export class Denials1798876800002 implements MigrationInterface {
         PRIMARY KEY (gateway, id),
         UNIQUE (hour, gateway, caller, reason)
       )`);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE denials');
   }
 }

@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
-export class Activity1798876800005 implements MigrationInterface {
+export class Activity1798876800005 {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE call_tallies (
@@ -19,12 +19,6 @@ export class Activity1798876800005 implements MigrationInterface {
         process uuid PRIMARY KEY,
         reported_at timestamptz NOT NULL,
         loads jsonb NOT NULL
-      );
-
-      CREATE INDEX calls_failed ON calls (gateway, id) WHERE status = 'failed'`);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP INDEX calls_failed; DROP TABLE queue_loads, call_tallies');
+      )`);
   }
 }

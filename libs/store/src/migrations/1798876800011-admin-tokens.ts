@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
-export class AdminTokens1798876800011 implements MigrationInterface {
+export class AdminTokens1798876800011 {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       create table admin_tokens (
@@ -15,9 +15,5 @@ export class AdminTokens1798876800011 implements MigrationInterface {
       );
       create unique index admin_tokens_by_name on admin_tokens (lower(name)) where revoked_at is null;
     `);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('drop table admin_tokens');
   }
 }

@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 
-export class Chat1798876800021 implements MigrationInterface {
+export class Chat1798876800021 {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE chat_turns (
@@ -13,9 +13,5 @@ export class Chat1798876800021 implements MigrationInterface {
       )`);
     await runner.query('CREATE INDEX chat_turns_by_chat ON chat_turns (chat, position)');
     await runner.query('CREATE INDEX chat_turns_by_expiry ON chat_turns (expires_at)');
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE chat_turns');
   }
 }
