@@ -1,4 +1,5 @@
 # Toolgate with each role in a container of its own. docs/deploying.md shows how to make the four secrets.
+# A variable with no value here is taken from .env, if it is there.
 name: toolgate
 
 x-settings: &settings
@@ -6,6 +7,9 @@ x-settings: &settings
   AMQP_URL: amqp://toolgate:${RABBITMQ_PASSWORD:?see docs/deploying.md}@rabbitmq:5672
   TOOLGATE_SECRET_KEY: ${TOOLGATE_SECRET_KEY:?see docs/deploying.md}
   TOOLGATE_PUBLIC_URL: ${TOOLGATE_PUBLIC_URL:-http://127.0.0.1:8777}
+  TOOLGATE_OTHER_SECRET_KEYS:
+  TOOLGATE_AUDIT_DAYS:
+  TOOLGATE_LOG_LEVEL:
   OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
 
 x-role: &role
@@ -15,10 +19,11 @@ x-role: &role
   init: true
   restart: unless-stopped
   read_only: true
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
-  # Longer than a call's default deadline, so that a stopping role can finish its calls.
-  stop_grace_period: 40s
+  # The longest timeoutMs, 30 s by default, and 30 s more.
+  stop_grace_period: 60s
   extra_hosts: [host.docker.internal:host-gateway]
   depends_on:
     postgres: { condition: service_healthy }
@@ -41,7 +46,8 @@ services:
     environment:
       <<: *settings
       TOOLGATE_PORT: 8777
-      TOOLGATE_ALLOWED_HOSTS: edge
+      TOOLGATE_EDGE_URL: http://edge:8777
+      TOOLGATE_ALLOWED_HOSTS:
     ports: [127.0.0.1:8777:8777]
 
   # It has no published port and no fixed name, so `--scale worker=N` works.
@@ -52,15 +58,31 @@ services:
       <<: *settings
       TOOLGATE_WORKER_PORT: 8780
 
+  # It needs a module of yours, so it runs only with `--profile tools`.
+  tools:
+    <<: *role
+    profiles: [tools]
+    command: [worker, --tools, /tools]
+    environment:
+      <<: *settings
+      TOOLGATE_WORKER_PORT: 8780
+    volumes:
+      - type: bind
+        source: ${TOOLS_FOLDER:-./tools}
+        target: /tools
+        read_only: true
+        bind: { create_host_path: false }
+
   admin:
     <<: *role
     command: [admin]
     environment:
       <<: *settings
       TOOLGATE_ADMIN_PORT: 8778
+      TOOLGATE_URL:
       TOOLGATE_EDGE_URL: http://edge:8777
-      TOOLGATE_WEBHOOK_URL: ${TOOLGATE_WEBHOOK_URL:-}
-      TOOLGATE_WEBHOOK_SECRET: ${TOOLGATE_WEBHOOK_SECRET:-}
+      TOOLGATE_WEBHOOK_URL:
+      TOOLGATE_WEBHOOK_SECRET:
       # The console offers chat only when there is a model.
       TOOLGATE_CHAT_URL: ${TOOLGATE_LLM_BASE_URL:+http://chat:8779}
       TOOLGATE_JAEGER_URL: ${TOOLGATE_JAEGER_URL:-http://127.0.0.1:16686}
@@ -77,12 +99,12 @@ services:
       TOOLGATE_CHAT_PORT: 8779
       TOOLGATE_EDGE_URL: http://edge:8777
       TOOLGATE_ALLOWED_HOSTS: chat
-      TOOLGATE_LLM_BASE_URL: ${TOOLGATE_LLM_BASE_URL:-}
-      TOOLGATE_LLM_MODEL: ${TOOLGATE_LLM_MODEL:-}
-      TOOLGATE_LLM_API_KEY: ${TOOLGATE_LLM_API_KEY:-}
-      TOOLGATE_LLM_OPTIONS: ${TOOLGATE_LLM_OPTIONS:-}
-      TOOLGATE_CHAT_INSTRUCTIONS: ${TOOLGATE_CHAT_INSTRUCTIONS:-}
-      TOOLGATE_CHAT_MESSAGES_PER_MINUTE: ${TOOLGATE_CHAT_MESSAGES_PER_MINUTE:-}
+      TOOLGATE_LLM_BASE_URL:
+      TOOLGATE_LLM_MODEL:
+      TOOLGATE_LLM_API_KEY:
+      TOOLGATE_LLM_OPTIONS:
+      TOOLGATE_CHAT_INSTRUCTIONS:
+      TOOLGATE_CHAT_MESSAGES_PER_MINUTE:
     ports: [127.0.0.1:8779:8779]
 
   postgres:
