@@ -35,11 +35,16 @@ function serviceUrl(protocol: string, suffix: string): PropertyDecorator {
   );
 }
 
-/** Paths are added to its end, and it is shown to users. */
-const baseUrl = rule(
-  'must be a URL that starts with http:// or https://, without a user, a query or a fragment',
-  (value) => /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i.test(String(value)) && URL.canParse(String(value)),
-);
+/** Paths are added to its end, so it keeps no trailing slash. It is shown to users. */
+const baseUrl = [
+  Transform(({ value }: { value: unknown }) =>
+    typeof value === 'string' ? value.replace(/\/+$/, '') : value,
+  ),
+  rule(
+    'must be a URL that starts with http:// or https://, without a user, a query or a fragment',
+    (value) => /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i.test(String(value)) && URL.canParse(String(value)),
+  ),
+];
 
 function wholeNumber(least: number, most: number): PropertyDecorator[] {
   return [
@@ -88,13 +93,13 @@ export class Settings {
   @Variable('TOOLGATE_METRICS_PORT', ...port)
   readonly metricsPort?: number;
 
-  @Variable('TOOLGATE_PUBLIC_URL', baseUrl)
+  @Variable('TOOLGATE_PUBLIC_URL', ...baseUrl)
   private readonly givenPublicUrl?: string;
 
-  @Variable('TOOLGATE_URL', baseUrl)
+  @Variable('TOOLGATE_URL', ...baseUrl)
   private readonly givenAdminUrl?: string;
 
-  @Variable('TOOLGATE_EDGE_URL', baseUrl)
+  @Variable('TOOLGATE_EDGE_URL', ...baseUrl)
   readonly givenEdgeUrl?: string;
 
   @Variable(
@@ -104,10 +109,10 @@ export class Settings {
   )
   readonly allowedHosts: string[] = [];
 
-  @Variable('TOOLGATE_CHAT_URL', baseUrl)
+  @Variable('TOOLGATE_CHAT_URL', ...baseUrl)
   private readonly givenChatUrl?: string;
 
-  @Variable('TOOLGATE_JAEGER_URL', baseUrl)
+  @Variable('TOOLGATE_JAEGER_URL', ...baseUrl)
   readonly jaegerUrl?: string;
 
   @Variable('TOOLGATE_KEEPALIVE_SECONDS', ...wholeNumber(1, 3600))
@@ -138,7 +143,7 @@ export class Settings {
   @Variable('TOOLGATE_AUDIT_DAYS', ...wholeNumber(1, 36_500))
   readonly auditDays: number = 30;
 
-  @Variable('TOOLGATE_LLM_BASE_URL', baseUrl)
+  @Variable('TOOLGATE_LLM_BASE_URL', ...baseUrl)
   readonly modelUrl?: string;
 
   @Variable('TOOLGATE_LLM_MODEL')
@@ -217,24 +222,24 @@ export class Settings {
     return resolve(this.givenDataDirectory);
   }
 
-  /** Where agents reach the edge, without a trailing slash. */
+  /** Where agents reach the edge. */
   get publicUrl(): string {
-    return this.givenPublicUrl?.replace(/\/+$/, '') ?? this.localUrl(this.port);
+    return this.givenPublicUrl ?? this.localUrl(this.port);
   }
 
-  /** Where the command line reaches the admin API, without a trailing slash. */
+  /** Where the command line reaches the admin API. */
   get adminUrl(): string {
-    return this.givenAdminUrl?.replace(/\/+$/, '') ?? this.localUrl(this.adminPort);
+    return this.givenAdminUrl ?? this.localUrl(this.adminPort);
   }
 
-  /** Where the admin API reaches the chat service, if there is one, without a trailing slash. */
+  /** Where the admin API reaches the chat service, if there is one. */
   get chatUrl(): string | undefined {
-    return this.givenChatUrl?.replace(/\/+$/, '') ?? (this.modelUrl && this.localUrl(this.chatPort));
+    return this.givenChatUrl ?? (this.modelUrl && this.localUrl(this.chatPort));
   }
 
-  /** Where the chat service reaches the edge, without a trailing slash. */
+  /** Where the chat service reaches the edge. */
   get edgeUrl(): string {
-    return this.givenEdgeUrl?.replace(/\/+$/, '') ?? this.localUrl(this.port);
+    return this.givenEdgeUrl ?? this.localUrl(this.port);
   }
 
   localUrl(portNumber: number): string {
