@@ -3,17 +3,24 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {
+  ChatClient,
   createDatabase,
+  createVhost,
   type Database,
+  freePort,
+  type Key,
+  type ModelServer,
   ORDERS_API,
   runToolgate,
   scratchFolder,
   type Stack,
+  startModel,
   startStack,
   startUpstream,
   textOf,
   type Upstream,
 } from '../../harness/index.js';
+import type { Environment } from '../../harness/product/command.js';
 import { POSTGRES } from '../../harness/services/postgres.js';
 import { provide } from '../../harness/system/install.js';
 import { execute } from '../../harness/system/program.js';
@@ -25,11 +32,12 @@ const KEYED = { headers: { 'idempotency-key': 'first refund' } };
 const LISTS = ['keys', 'groups', 'tools', 'upstreams', 'calls'].map((list) => `/gateways/default/${list}`);
 
 let upstream: Upstream;
+let model: ModelServer;
 let dataDirectory: string;
 let secretKey: string;
 let before: Awaited<ReturnType<typeof useInstall>>;
 
-/** Leaves something of each kind behind: secrets, keys, rules, a stored result and a call that awaits approval. */
+/** Leaves something of each kind behind: secrets, keys, rules, a chat, a stored result and a call that awaits approval. */
 async function useInstall(stack: Stack) {
   await stack.importApi('orders', ORDERS_API, {
     baseUrl: upstream.url,
@@ -54,8 +62,13 @@ async function useInstall(stack: Stack) {
   const shop = new Shop(stack, 'default', upstream, key);
   const refund = await shop.refund('done', KEYED);
   const awaiting = await shop.refund('awaiting');
+  await chatOf(stack, key).call(AWKWARD);
   await stack.replaceEdge();
   return { key, revoked, token, refund, awaiting, lists: await listsOf(stack) };
+}
+
+function chatOf({ env }: Stack, { headers }: Key) {
+  return new ChatClient(`http://127.0.0.1:${env.TOOLGATE_CHAT_PORT}`, headers, 'the chat');
 }
 
 function listsOf(stack: Stack) {
@@ -80,15 +93,30 @@ async function expectIntact(stack: Stack) {
   expect(textOf(await shop.ending(before.awaiting))).toContain('awaiting');
   expect(shop.refunded).toEqual(['awaiting']);
 
+  await chatOf(stack, before.key).call('And now?');
+  expect(model.texts('user')).toEqual([AWKWARD, 'And now?']);
+
   // Revisions and ids go on from where they were, or the edge would never learn of this.
   await shop.setRules('getOrder', { enabled: false });
   await expect(shop.read('A17')).rejects.toThrow('getOrder');
 }
 
-async function start(options: Parameters<typeof startStack>[0]) {
-  const stack = await startStack(options);
+/** Every role in one process, which is embedded unless `env` names the services. */
+async function startInstall(env: Environment) {
+  const chat = { ...model.env, TOOLGATE_CHAT_PORT: String(await freePort()) };
+  return startStack({ mode: 'embedded', env: { TOOLGATE_SECRET_KEY: undefined, ...chat, ...env } });
+}
+
+async function start(env: Environment) {
+  const stack = await startInstall(env);
   onTestFinished(() => stack.stop());
   return stack;
+}
+
+async function startOn({ url }: Database) {
+  const vhost = await createVhost();
+  onTestFinished(() => vhost.drop());
+  return start({ DATABASE_URL: url, AMQP_URL: vhost.url, TOOLGATE_SECRET_KEY: secretKey });
 }
 
 async function emptyDatabase(): Promise<Database> {
@@ -122,10 +150,9 @@ async function tablesOf(database: Database): Promise<string[]> {
 }
 
 beforeAll(async () => {
-  upstream = await startUpstream();
+  [upstream, model] = await Promise.all([startUpstream(), startModel()]);
   dataDirectory = join(scratchFolder('install'), '.toolgate');
-  const env = { TOOLGATE_DATA_DIR: dataDirectory, TOOLGATE_SECRET_KEY: undefined };
-  const stack = await startStack({ mode: 'embedded', env });
+  const stack = await startInstall({ TOOLGATE_DATA_DIR: dataDirectory });
   try {
     before = await useInstall(stack);
     await stack.edges[0]!.stop();
@@ -135,13 +162,12 @@ beforeAll(async () => {
   secretKey = readFileSync(join(dataDirectory, 'secret-key'), 'utf8').trim();
   await follow('tar --create', dirname(dataDirectory));
 }, 240_000);
-afterAll(() => upstream?.close());
+afterAll(() => Promise.all([upstream?.close(), model?.close()]));
 
 describe('backup, restore and the move to PostgreSQL', { timeout: 180_000 }, () => {
   it('restores an embedded install from its archive, and does not move it while it runs', async () => {
     const [folder, database] = [await restoredFolder(), await emptyDatabase()];
-    const env = { TOOLGATE_DATA_DIR: folder, TOOLGATE_SECRET_KEY: undefined };
-    const stack = await start({ mode: 'embedded', env });
+    const stack = await start({ TOOLGATE_DATA_DIR: folder });
 
     const { code, output } = await move(folder, database);
 
@@ -156,7 +182,7 @@ describe('backup, restore and the move to PostgreSQL', { timeout: 180_000 }, () 
     const { code, output } = await move(folder, moved);
 
     expect([code, output]).toEqual([0, expect.stringContaining(join(folder, 'secret-key'))]);
-    const stack = await start({ env: { DATABASE_URL: moved.url, TOOLGATE_SECRET_KEY: secretKey } });
+    const stack = await startOn(moved);
     const backups = scratchFolder('backups');
     await follow('pg_dump', backups, { DATABASE_URL: moved.url });
     await expectIntact(stack);
@@ -166,7 +192,7 @@ describe('backup, restore and the move to PostgreSQL', { timeout: 180_000 }, () 
       'already exists',
     );
     await follow('pg_restore', backups, { DATABASE_URL: restored.url });
-    await expectIntact(await start({ env: { DATABASE_URL: restored.url, TOOLGATE_SECRET_KEY: secretKey } }));
+    await expectIntact(await startOn(restored));
 
     const again = await runToolgate(['start'], { TOOLGATE_DATA_DIR: folder });
     expect([again.code, again.output]).toEqual([1, expect.stringContaining('was moved to PostgreSQL')]);
