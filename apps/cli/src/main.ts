@@ -27,6 +27,11 @@ program
   .description('run every role in one process; embedded unless DATABASE_URL and AMQP_URL are set')
   .option('--demo', 'also serve a demo library and support desk, with tools and keys that last while it runs')
   .option('--tools <module>', `also serve a module's coded tools, as the pool "${TOOLS_POOL}"`)
+  .addHelpText(
+    'after',
+    '\nTOOLGATE_PORT, TOOLGATE_ADMIN_PORT and TOOLGATE_DATA_DIR say where it listens\n' +
+      'and keeps its data. docs/configuration.md lists every variable.',
+  )
   .action(async (options: StartOptions) => (await roles()).runEverything(options));
 
 program
