@@ -34,6 +34,18 @@ describe('searching tools', () => {
     expect((await search(snapshot, query))[0]).toBe(name);
   });
 
+  it.each([
+    ['is the door locked', ['Lock a door', 'Get the lock of a door']],
+    ['stop muting a channel', ['Mute a channel', 'Unmute a channel']],
+    ['delete shipmets', ['Delete a note', 'Delete a shipment']],
+    ['dog food', ['Food in the shape of a dog', 'Dog food in a shape']],
+  ])('puts the second tool first for "%s", though both share its words', async (query, descriptions) => {
+    const tools = descriptions.map((text, index) =>
+      tool(`op${index}`, text, { readOnly: text.startsWith('Get') }),
+    );
+    expect((await search(snapshotOf({ tools }), query))[0]).toBe('op1');
+  });
+
   it.each(['', '   ', 'the of', 'zebra', '\0\ud800', '__proto__ constructor'])(
     'finds nothing for %j',
     async (query) => {

@@ -1,7 +1,8 @@
 import MiniSearch from 'minisearch';
 import type { Tool } from '../tool.js';
+import { fitOf, summaryOf } from './fit.js';
 import { readQuery, type Wording } from './query.js';
-import { isCharacter, isPair, termsOf, unitsOf, wordsOfName } from './terms.js';
+import { termsOf, unitsOf, wordsOfName } from './terms.js';
 
 /** Read from the listing alone, so that what a model may not see cannot be found by matching either. */
 const FIELDS: Record<string, { boost: number; read(tool: Tool): string }> = {
@@ -10,8 +11,6 @@ const FIELDS: Record<string, { boost: number; read(tool: Tool): string }> = {
   description: { boost: 0.5, read: ({ listing }) => listing.description },
   arguments: { boost: 0.3, read: argumentsOf },
 };
-/** How much a tool gains when the query accounts for its whole summary, which puts the plain tool before its variants. */
-const COVERAGE_GAIN = 1;
 const CANDIDATES = 50;
 /** Calls get their turn between chunks while a large catalog is indexed. */
 const TOOLS_PER_CHUNK = 50;
@@ -58,10 +57,10 @@ export class ToolIndex {
     this.catalog = catalog;
   }
 
-  private rank(query: string, allowed: readonly Tool[]): Tool[] {
-    const parts = readQuery(query);
+  private rank(text: string, allowed: readonly Tool[]): Tool[] {
+    const query = readQuery(text);
     const scores = new Map(allowed.map((tool) => [tool, 0]));
-    for (const wordings of parts) {
+    for (const wordings of query.parts) {
       for (const [tool, score] of this.scoresOf(wordings)) {
         const sum = scores.get(tool);
         // The root makes matching more of the query count for more than matching one rare word well.
@@ -69,23 +68,20 @@ export class ToolIndex {
       }
     }
 
-    const asked = new Set(parts.flat().flatMap(({ terms }) => terms));
     const ranked = [...scores]
       .filter(([, score]) => score > 0)
       .sort(byScore)
       .slice(0, CANDIDATES)
-      .map(([tool, score]): [Tool, number] => [tool, score * (1 + COVERAGE_GAIN * coverage(tool, asked))])
+      .map(([tool, score]): [Tool, number] => [tool, score * fitOf(tool, query)])
       .sort(byScore)
       .map(([tool]) => tool);
-    const named = allowed.find(({ name }) => name === query.trim());
+    const named = allowed.find(({ name }) => name === text.trim());
     return named ? [named, ...ranked.filter((tool) => tool !== named)] : ranked;
   }
 
   private scoresOf(wordings: Wording[]): Map<Tool, number> {
     const best = new Map<Tool, number>();
-    for (const { terms, weight } of wordings) {
-      // A word that the vocabulary does not know may be misspelt, or the start of a longer one.
-      const loose = wordings.length === 1 && /^[a-z]{5,}$/.test(terms.join(' '));
+    for (const { terms, weight, loose = false } of wordings) {
       for (const { id, score } of this.index.search(terms.join(' '), { prefix: loose, fuzzy: loose && 1 })) {
         const tool = id as Tool;
         // MiniSearch adds up the terms' scores and multiplies by their number. A phrase counts as one word.
@@ -98,20 +94,6 @@ export class ToolIndex {
 
 function byScore([, one]: [Tool, number], [, other]: [Tool, number]): number {
   return other - one;
-}
-
-/** The share of the summary's words that were asked for. A Chinese character also counts as half of a pair. */
-function coverage(tool: Tool, asked: Set<string>): number {
-  const words = termsOf(unitsOf(summaryOf(tool))).filter((term) => !isPair(term));
-  const isAsked = (word: string, index: number): boolean =>
-    asked.has(word) ||
-    (isCharacter(word) &&
-      [`${words[index - 1]}${word}`, `${word}${words[index + 1]}`].some((pair) => asked.has(pair)));
-  return words.filter(isAsked).length / Math.max(words.length, 1);
-}
-
-function summaryOf({ listing: { title, description } }: Tool): string {
-  return title ?? description.split(/\n|\. |。/, 1).join('');
 }
 
 function argumentsOf({ listing }: Tool): string {
