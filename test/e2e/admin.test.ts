@@ -46,6 +46,8 @@ describe.each(MODES)('the admin API, %s', (mode) => {
     ['PUT /gateways/a', Buffer.from('{"name": "café"}', 'latin1'), 400, 'not UTF-8 text'],
     ['PUT /gateways/a', Buffer.from('\ufeff{"name": "x"}', 'utf16le'), 400, 'not UTF-8 text'],
     ['PUT /gateways/a', '{"name": "x" oops}', 400, 'not valid JSON at position 13'],
+    [`POST ${G}/keys`, { name: 'k', groups: ['a:read', 'a:writ'] }, 400, 'which item 2 is not'],
+    [`POST ${G}/keys`, { name: 'k', groups: Array(10_001).fill('a') }, 400, 'hold at most 10000'],
     ['PUT /gateways/a', [], 400, 'The body must be an object'],
     ['PUT /gateways/a', { nmae: 'x' }, 400, 'Unknown field "nmae". The fields are: name,'],
     [

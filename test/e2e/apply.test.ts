@@ -265,3 +265,16 @@ it('deletes the gateways that the file leaves out only when told to, and never t
   await apply({}, 'pruneGateways=true');
   expect((await stack.admin.get('/gateways')).items.map((gateway) => gateway.id)).toEqual(['default', id]);
 });
+
+it('applies its own export of a renamed operation whose method is not in capitals', async () => {
+  const gateway = newGateway();
+  const additionalOperations = { Purge_2: { operationId: 'purge', responses: {} } };
+  const document = { ...ORDERS_API, openapi: '3.2.0', paths: { '/cache': { additionalOperations } } };
+  await stack.importApi('orders', document, { gateway: gateway.id, baseUrl: ORDERS.baseUrl });
+  await stack.admin.patch(`${gateway.path}/tools/purge`, { name: 'flush' });
+
+  const exported = await gateway.exported();
+
+  expect(exported.tools.flush.operation).toBe('Purge_2 /cache');
+  expect((await gateway.apply(exported)).changes).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { outsideEnvironment } from '../system/environment.js';
 import { PROJECT_ROOT } from '../system/folders.js';
 import { Program } from '../system/program.js';
 
@@ -9,14 +10,10 @@ export type Environment = Record<string, string | undefined>;
 const { bin } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
 const COMMAND = join(PROJECT_ROOT, bin.toolgate);
 
-/** A developer's own settings must never point a test at their data. */
-const PRODUCT_VARIABLE = /^(TOOLGATE_|OTEL_|DATABASE_URL$|AMQP_URL$)/;
-
 /** One run of the built `toolgate` command. */
 export class Command extends Program {
   constructor(args: string[], env: Environment = {}) {
-    const inherited = Object.entries(process.env).filter(([name]) => !PRODUCT_VARIABLE.test(name));
-    super(process.execPath, [COMMAND, ...args], { env: { ...Object.fromEntries(inherited), ...env } });
+    super(process.execPath, [COMMAND, ...args], { env: outsideEnvironment(env) });
   }
 }
 

@@ -57,7 +57,7 @@ export class ToolEntry extends ToolRulesBody {
 
   /** Gives this entry's name to an imported operation, such as `GET /orders/{id}`. */
   @Optional()
-  @Like(/^[A-Z-]{1,20} \/.*$/, 'a method and a path, such as "GET /orders/{id}"')
+  @Like(/^[\w!#$%&'*+.^`|~-]{1,64} \/.*$/, 'a method and a path, such as "GET /orders/{id}"')
   operation?: string;
 
   /** Defines the tool by hand. */

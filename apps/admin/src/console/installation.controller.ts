@@ -16,7 +16,7 @@ export class InstallationController {
   @Get()
   read(): InstallationReply {
     return {
-      jaegerUrl: this.settings.jaegerUrl?.replace(/\/+$/, '') ?? null,
+      jaegerUrl: this.settings.jaegerUrl ?? null,
       chat: this.settings.chatUrl !== undefined,
     };
   }

@@ -12,13 +12,14 @@ const KEYWORDS = Symbol('keywords');
  * JSON Schema can, beyond the field's type, for the published descriptions.
  */
 export function Must(
-  requirement: string,
+  requirement: string | ((value: unknown) => string),
   validate: (value: unknown) => boolean,
   keywords: JsonObject = {},
 ): PropertyDecorator {
+  const describe = typeof requirement === 'string' ? (): string => requirement : requirement;
   const check = ValidateBy(
-    { name: requirement, validator: { validate } },
-    { message: `must ${requirement}` },
+    { name: describe(undefined), validator: { validate } },
+    { message: ({ value }) => `must ${describe(value)}` },
   );
   return (target, field) => {
     check(target, field);
@@ -71,12 +72,16 @@ export function Like(pattern: RegExp, description: string): PropertyDecorator {
 }
 
 export function ListLike(pattern: RegExp, description: string): PropertyDecorator {
+  const isWrong = (item: unknown): boolean => typeof item !== 'string' || !pattern.test(item);
+  const faultOf = (value: unknown): string => {
+    if (!Array.isArray(value)) return '';
+    return value.length > MAX_ITEMS
+      ? `, and hold at most ${MAX_ITEMS}`
+      : `, which item ${value.findIndex(isWrong) + 1} is not`;
+  };
   return Must(
-    `be a list of ${description}`,
-    (value) =>
-      Array.isArray(value) &&
-      value.length <= MAX_ITEMS &&
-      value.every((item) => typeof item === 'string' && pattern.test(item)),
+    (value) => `be a list of ${description}${faultOf(value)}`,
+    (value) => Array.isArray(value) && value.length <= MAX_ITEMS && !value.some(isWrong),
     { items: { type: 'string', ...patternKeywords(pattern) }, maxItems: MAX_ITEMS },
   );
 }
