@@ -107,7 +107,7 @@ function routeOf({ method, params }: any): string | undefined {
   if (method !== 'tools/call') return undefined;
   const name = params.name === 'invokeTool' ? params.arguments?.toolName : params.name;
   const { orderId } = (params.name === 'invokeTool' ? params.arguments?.parameters : params.arguments) ?? {};
-  return `${name} ${typeof orderId === 'string' ? orderId : JSON.stringify(orderId)}`;
+  return [name, orderId].map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join(' ');
 }
 
 function routesTaken(): string[] {
