@@ -1,4 +1,4 @@
-import { requestMcp } from '../../harness/index.js';
+import { requestMcp, textOf } from '../../harness/index.js';
 import type { Scenario } from '../bench.js';
 import type { Endpoint } from '../load/callers.js';
 import { alternate, ratioOf } from '../measure/compare.js';
@@ -9,7 +9,7 @@ import { catalogOf } from '../servers/operations.js';
 const LISTINGS_A_ROUND = 5;
 
 export default {
-  title: 'tools/list of a large catalog, every page, and reads from that catalog',
+  title: 'tools/list of a large catalog, every page, and searches and reads in that catalog',
   async run(bench) {
     const rows = [];
     for (const size of bench.settings.smoke ? [300] : [100, 1000, 10_000]) {
@@ -21,12 +21,17 @@ export default {
         () => timeListing(toolgate, size),
         () => timeListing(toolbox, size),
       );
+      const firstSearchMs = await timeSearch(toolgate, 0);
+      const searches = [];
+      for (let shelf = 1; shelf <= 20; shelf++) searches.push(await timeSearch(toolgate, shelf));
       rows.push({
         tools: size,
         'first list ms': firstMs,
         'list ms': median(ours),
         'Toolbox list ms': median(peer),
         'ratio of time': ratio(ours.map((ms, index) => ms / peer[index]!)),
+        'first search ms': firstSearchMs,
+        'search ms': median(searches),
         'ratio of reads/s': ratioOf(await bench.compare(toolgate, toolbox), 'callsPerSecond'),
       });
       await toolgate.stop();
@@ -47,5 +52,15 @@ async function timeListing({ url, headers }: Endpoint, size: number): Promise<nu
   } while (cursor);
 
   if (names.size < size) throw new Error(`${url} listed ${names.size} of ${size} tools`);
+  return performance.now() - start;
+}
+
+/** Every tool has most of these words, which is the worst case for an index. */
+async function timeSearch({ url, headers }: Endpoint, shelf: number): Promise<number> {
+  const start = performance.now();
+  const params = { name: 'searchTools', arguments: { query: `price of a book on shelf ${shelf}` } };
+  const { json, text } = await requestMcp(url, 'tools/call', params, headers);
+  if (!textOf(json.result).includes('getBookOnShelf'))
+    throw new Error(`The search failed: ${text.slice(0, 300)}`);
   return performance.now() - start;
 }

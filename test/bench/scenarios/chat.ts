@@ -4,7 +4,9 @@ import type { Scenario } from '../bench.js';
 import { READ } from '../load/workloads.js';
 import { cpuMicroseconds } from '../measure/processes.js';
 import { median } from '../measure/report.js';
+import { catalogOf } from '../servers/operations.js';
 
+const CATALOGS = [10, 100];
 const TOOL_ROUNDS = 5;
 const TURNS_A_ROUND = 100;
 
@@ -19,9 +21,13 @@ export default {
     bench.defer(() => model.close());
     const count = bench.settings.smoke ? 3 : bench.settings.rounds * TURNS_A_ROUND;
     const rows = [];
-    for (const mode of MODES) {
+    for (const [mode, tools] of MODES.flatMap((mode) => CATALOGS.map((size) => [mode, size] as const))) {
       const port = String(await freePort());
-      const toolgate = await bench.toolgate({ mode, env: { ...model.env, TOOLGATE_CHAT_PORT: port } });
+      const toolgate = await bench.toolgate({
+        mode,
+        operations: catalogOf(tools),
+        env: { ...model.env, TOOLGATE_CHAT_PORT: port },
+      });
       const edge = toolgate.stack.edges[0]!;
       const env = { TOOLGATE_CHAT_PORT: port, TOOLGATE_EDGE_URL: edge.url };
       const { pid } =
@@ -46,6 +52,7 @@ export default {
         const [plain, full] = [await measure(0), await measure(TOOL_ROUNDS)];
         rows.push({
           mode,
+          tools,
           route,
           'round p50 ms': (full.p50 - plain.p50) / TOOL_ROUNDS,
           'round p95 ms': (full.p95 - plain.p50) / TOOL_ROUNDS,

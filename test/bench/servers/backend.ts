@@ -1,6 +1,7 @@
 // The REST service behind every contender: as cheap as can be, in a process of its own. Usage: backend.ts PORT
 import { createServer } from 'node:http';
 import { listen } from '../../harness/system/ports.js';
+import { quote } from './quotes.js';
 
 /** Brings a reply to about 300 bytes. */
 const DETAILS = JSON.stringify({
@@ -18,6 +19,7 @@ function answer(url: string, body: string): string | undefined {
   if (collection === 'books') return `{"reference":"book-${id}",${DETAILS}`;
   if (collection === 'orders') return `{"reference":"order-${JSON.parse(body).id}",${DETAILS}`;
   if (collection === 'texts') return `{"text":"${'x'.repeat(Number(bytes))}","reference":"text-${id}"}`;
+  if (collection === 'quotes') return JSON.stringify(quote(JSON.parse(body)));
   if (collection !== 'reviews') return undefined;
 
   const posted = JSON.parse(body);
