@@ -142,6 +142,21 @@ describe.each(STORES)('calls on %s', (kind) => {
       expect((await stateOf(read)).status).toBe('succeeded');
     });
 
+    it("keeps a worker's row, and the rest of the batch, when the audit has the same call", async () => {
+      const [write, read] = [newCall(), newCall({ write: false })];
+      await (await start(write)).end();
+
+      const audit = new AuditLog(database, runtime.log);
+      audit.record(factsOf(write), { failure: UNANSWERED.failure });
+      audit.record(factsOf(read), { failure: undefined });
+      await audit.close();
+
+      expect([(await stateOf(write)).status, (await stateOf(read)).status]).toEqual([
+        'succeeded',
+        'succeeded',
+      ]);
+    });
+
     it('finds a call by its id in either case', async () => {
       const call = newCall({ id: 'abcdefab-0000-7000-8000-00000000000f' });
       await (await start(call)).end();
