@@ -92,7 +92,7 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
     if (status < 200) return;
     this.status = status;
     this.headers = headers;
-    if (this.method !== 'HEAD' && Number(headers['content-length']) > this.limitBytes) {
+    if (!this.isBodiless && Number(headers['content-length']) > this.limitBytes) {
       this.stop(Problem.tooLarge(this.limitBytes));
     }
   }
@@ -119,6 +119,14 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
-    this.stop(Problem.of(error));
+    // undici holds even a 204 or a 304 to its `Content-Length`, though such a response is whole with its headers.
+    if (this.isBodiless) this.onResponseEnd();
+    else this.stop(Problem.of(error));
+  }
+
+  private get isBodiless(): boolean {
+    return (
+      this.status === 204 || this.status === 304 || (this.method === 'HEAD' && this.status !== undefined)
+    );
   }
 }

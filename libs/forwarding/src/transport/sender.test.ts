@@ -162,3 +162,13 @@ describe('the circuit breaker', () => {
     expect(service.requests).toHaveLength(12);
   });
 });
+
+it.each([
+  [204, '2'],
+  [304, '50000000'],
+])('takes a %i for whole, whatever length it names', async (status, length) => {
+  const service = await startService(reply(status, '', { 'content-length': length }));
+  expect(textOf(await toolOf(connect(service.url), {}, WRITE)())).toMatch(
+    /^The upstream answered HTTP (204 No Content|304 Not Modified)/,
+  );
+});
