@@ -11,7 +11,8 @@ const PREVIEW_SHARE = 1 / 4;
 export function limitText(outcome: Outcome, callId: string, maxBytes: number): Payload {
   if (charactersIn(outcome) * 3 <= maxBytes) return { outcome };
 
-  const text = outcome.content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+  const texts = outcome.content.flatMap((part) => (part.type === 'text' ? part.text : []));
+  const text = texts.join('\n');
   const totalBytes = Buffer.byteLength(text);
   if (totalBytes <= maxBytes) return { outcome };
 
@@ -19,12 +20,20 @@ export function limitText(outcome: Outcome, callId: string, maxBytes: number): P
     `This is only a preview: the result is ${totalBytes} bytes, too long to show at once. Ask for less if the tool can, ` +
     `or read it page by page by calling getResult with ${JSON.stringify({ callId })}.`;
   const content: Content[] = [
-    { type: 'text', text: previewOf(text, Math.floor(maxBytes * PREVIEW_SHARE)) },
+    { type: 'text', text: previewOfAll(texts, Math.floor(maxBytes * PREVIEW_SHARE)) },
     { type: 'text', text: note },
     ...outcome.content.filter(({ type }) => type !== 'text'),
   ];
   const meta = { ...outcome.meta, 'toolgate/preview': { callId, totalBytes } };
   return { outcome: { content, failure: outcome.failure, meta }, overflow: { text, pageBytes: maxBytes } };
+}
+
+/** A short last text, such as where the next page is, stays whole, and the JSON before it stays JSON. */
+function previewOfAll(texts: string[], maxBytes: number): string {
+  const ending = `\n${texts.at(-1)}`;
+  const endingBytes = Buffer.byteLength(ending);
+  if (texts.length === 1 || endingBytes > maxBytes / 2) return previewOf(texts.join('\n'), maxBytes);
+  return previewOf(texts.slice(0, -1).join('\n'), maxBytes - endingBytes) + ending;
 }
 
 /** Turns a preview that `limitText` made into one that promises no pages. */
