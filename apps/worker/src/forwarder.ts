@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { SpanKind } from '@opentelemetry/api';
+import { type Attributes, SpanKind } from '@opentelemetry/api';
 import {
   type Cancellation,
   fail,
@@ -58,6 +58,7 @@ export class Forwarder {
     const span = this.tracing?.start(`${operation.method} ${operation.path}`, SpanKind.CLIENT, trace, {
       'http.request.method': operation.method,
       'url.template': operation.path,
+      ...serverOf(tool.upstream!),
       'toolgate.upstream': tool.record.source,
     });
 
@@ -106,4 +107,20 @@ export class Forwarder {
       void upstream.close();
     }
   }
+}
+
+const servers = new WeakMap<UpstreamRecord, Attributes>();
+
+/** The conventions require `url.full` too, which is left out because it holds arguments. */
+function serverOf(upstream: UpstreamRecord): Attributes {
+  let server = servers.get(upstream);
+  if (!server) {
+    const { hostname, port, protocol } = new URL(upstream.settings.baseUrl);
+    server = {
+      'server.address': hostname.replace(/^\[|\]$/g, ''),
+      'server.port': Number(port || (protocol === 'https:' ? 443 : 80)),
+    };
+    servers.set(upstream, server);
+  }
+  return server;
 }

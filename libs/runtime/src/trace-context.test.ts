@@ -47,6 +47,13 @@ it('carries a tracestate only if a header can', () => {
     expect(readTraceContext(VALID, state)).toEqual({ traceparent: VALID });
 });
 
+it('shortens a long tracestate by whole entries, the large ones first', () => {
+  const small = ['a', 'b', 'c', 'd', 'e', 'f'].map((key) => `${key}=${'1'.repeat(98)}`);
+  const state = [`large=${'1'.repeat(200)}`, ...small].join(',\t');
+
+  expect(readTraceContext(VALID, state)?.tracestate).toBe(small.slice(0, 5).join());
+});
+
 it('starts traces that are valid and distinct', () => {
   const contexts = Array.from({ length: 1000 }, newTraceContext);
 

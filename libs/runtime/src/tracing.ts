@@ -104,18 +104,25 @@ function preciseTime(): HrTime {
 
 async function chooseExporter(environment: NodeJS.ProcessEnv): Promise<SpanExporter | undefined> {
   const endpoint = environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || environment.OTEL_EXPORTER_OTLP_ENDPOINT;
-  const exporter = environment.OTEL_TRACES_EXPORTER || (endpoint ? 'otlp' : 'none');
-  if (exporter === 'none' || environment.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined;
+  const exporter = wordOf(environment.OTEL_TRACES_EXPORTER) || (endpoint ? 'otlp' : 'none');
+  if (exporter === 'none' || wordOf(environment.OTEL_SDK_DISABLED) === 'true') return undefined;
   if (exporter !== 'otlp') throw new StartupError('OTEL_TRACES_EXPORTER must be otlp or none.');
   if (endpoint && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint))) {
     throw new StartupError('OTEL_EXPORTER_OTLP_ENDPOINT must be a URL that starts with http:// or https://.');
   }
 
-  const protocol = environment.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || environment.OTEL_EXPORTER_OTLP_PROTOCOL;
+  const protocol = wordOf(
+    environment.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || environment.OTEL_EXPORTER_OTLP_PROTOCOL,
+  );
   if (protocol === 'http/json')
     return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter();
   if (protocol && protocol !== 'http/protobuf') {
     throw new StartupError('OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf or http/json.');
   }
   return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter();
+}
+
+/** The specification reads its listed values in any letter case. */
+function wordOf(value: string | undefined): string | undefined {
+  return value?.trim().toLowerCase();
 }

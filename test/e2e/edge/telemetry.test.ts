@@ -83,7 +83,12 @@ describe('a trace', () => {
           service: 'toolgate-worker',
           kind: 'client',
           name: 'GET /orders/{orderId}',
-          attributes: { 'url.template': '/orders/{orderId}', 'http.response.status_code': 200 },
+          attributes: {
+            'url.template': '/orders/{orderId}',
+            'server.address': '127.0.0.1',
+            'server.port': Number(new URL(upstream.url).port),
+            'http.response.status_code': 200,
+          },
         },
       ]);
       expect(upstream.requests()[0]!.headers).toMatchObject({
