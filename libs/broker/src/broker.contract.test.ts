@@ -25,7 +25,8 @@ afterAll(() => vhost.drop());
 
 /** A caller, and a queue of the test's own for workers to serve. */
 async function setUp(kind: 'in-process' | 'classic' | 'quorum') {
-  const queue = `calls/${randomUUID()}`;
+  // As long as the longest name that a gateway, a pool and a tool can make.
+  const queue = `calls/${randomUUID()}/`.padEnd(229, 'x');
   const inProcess = new InProcessTransport(randomUUID());
   const open = async (url = vhost.url): Promise<Transport> => {
     if (kind === 'in-process') return inProcess;

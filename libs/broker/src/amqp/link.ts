@@ -10,6 +10,11 @@ const NOT_FOUND = 404;
 const MAX_QUEUE_BYTES = 256 * 2 ** 20;
 /** The queue of a deleted upstream goes away after this long without a consumer. */
 const UNUSED_QUEUE_MS = 24 * 3600_000;
+/**
+ * Above the day that a call may take. After its default of 30 minutes the broker would close the channel, and so
+ * take back every other call on it too. RabbitMQ before 3.12 ignores this.
+ */
+const ACKNOWLEDGE_WITHIN_MS = 25 * 3600_000;
 
 export interface AmqpOptions {
   url: string;
@@ -73,6 +78,7 @@ export class Link {
         'x-queue-type': this.options.queueType,
         'x-max-length-bytes': MAX_QUEUE_BYTES,
         'x-overflow': 'reject-publish',
+        'x-consumer-timeout': ACKNOWLEDGE_WITHIN_MS,
       },
     });
     return true;
