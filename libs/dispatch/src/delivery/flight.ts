@@ -11,6 +11,10 @@ const LAST_WORD_MS = 1000;
 
 export const NO_WORKER = 'The tool is unavailable: no worker that has it is running.';
 
+const WAS_CANCELLED = 'The call was cancelled.';
+const NOT_TAKEN = fail('NOT_STARTED', 'No worker took the call in time.');
+const NOT_ANSWERED = fail('TIMEOUT', 'No worker answered in time.');
+
 export interface FlightServices {
   client: CallClient;
   ledger: Ledger;
@@ -86,17 +90,13 @@ export class Flight implements Traveller, Watcher {
     if (this.stranded || this.stopping) return;
     this.stranded = true;
     const { call } = this.plan;
-    const neverStarted = { outcome: fail('NOT_STARTED', NO_WORKER) };
-    if (call.copies === 0) return this.land(neverStarted);
-    if (call.write) return void this.abandon(neverStarted);
+    if (call.copies > 0 && !call.write) this.services.client.cancel(call);
 
-    this.services.client.cancel(call);
+    const neverStarted = fail('NOT_STARTED', NO_WORKER);
     // A second copy means a break of some kind, in which the word of a start may have been lost.
-    this.land(
-      this.taker || call.copies > 1
-        ? { outcome: fail('EXECUTION_ERROR', `The call's worker was lost. ${NO_WORKER}`) }
-        : neverStarted,
-    );
+    const mayHaveStarted = this.taker || call.copies > 1;
+    const lost = fail('EXECUTION_ERROR', `The call's worker was lost. ${NO_WORKER}`);
+    this.giveUp(neverStarted, mayHaveStarted ? lost : neverStarted);
   }
 
   turnAway(): void {
@@ -110,22 +110,20 @@ export class Flight implements Traveller, Watcher {
   stop(why: 'cancelled' | 'deadline'): void {
     if (this.stopping || this.landed) return;
     this.stopping = true;
-    const { call } = this.plan;
-    const neverStarted =
-      why === 'cancelled'
-        ? fail('CANCELLED', 'The call was cancelled.', 'no')
-        : fail('NOT_STARTED', 'No worker took the call in time.');
-    if (call.copies === 0) return this.land({ outcome: neverStarted });
-
     // Workers know the deadline themselves.
-    if (why === 'cancelled') this.services.client.cancel(call);
-    if (call.write) return void this.abandon({ outcome: neverStarted });
-    this.land({
-      outcome:
-        why === 'cancelled'
-          ? fail('CANCELLED', 'The call was cancelled.')
-          : fail('TIMEOUT', 'No worker answered in time.'),
-    });
+    if (why === 'deadline') return this.giveUp(NOT_TAKEN, NOT_ANSWERED);
+
+    const { call } = this.plan;
+    if (call.copies > 0) this.services.client.cancel(call);
+    this.giveUp(fail('CANCELLED', WAS_CANCELLED, 'no'), fail('CANCELLED', WAS_CANCELLED));
+  }
+
+  /** A read that was sent has no row that could say whether it started. */
+  private giveUp(neverStarted: Outcome, ofSentRead: Outcome): void {
+    const { copies, write } = this.plan.call;
+    if (copies === 0) this.land({ outcome: neverStarted });
+    else if (write) void this.abandon({ outcome: neverStarted });
+    else this.land({ outcome: ofSentRead });
   }
 
   private publish(): void {
