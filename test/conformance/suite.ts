@@ -1,18 +1,19 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { scratchFolder } from '../harness/system/folders.js';
-import { provide, provideNpmPackage, type Software } from '../harness/system/install.js';
+import { installOnce, scratchFolder } from '../harness/system/folders.js';
+import { MissingSoftware, provide, provideNpmPackage, type Software } from '../harness/system/install.js';
 import { execute, Program } from '../harness/system/program.js';
 
 const PACKAGE = '@modelcontextprotocol/conformance';
 const VERSION = '0.2.0-alpha.12';
 const LEAST_NODE = 22;
+const CONDA_NODE = 'nodejs=24';
 
 const NODE: Software = {
   name: `Node.js ${LEAST_NODE} or later, for the conformance suite`,
   variable: 'TOOLGATE_TEST_NODE',
   paths: ['bin/node'],
-  condaPackage: 'nodejs=24',
+  condaPackage: CONDA_NODE,
 };
 
 export interface Check {
@@ -65,7 +66,13 @@ export class Suite {
   }
 }
 
+/** `provide` would settle for the old Node.js on the PATH, unless the new one is already in the cache. */
 async function provideNode(): Promise<string> {
   if (Number.parseInt(process.versions.node) >= LEAST_NODE) return process.execPath;
+  if (!process.env[NODE.variable]) {
+    await installOnce(CONDA_NODE, (prefix) =>
+      execute('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', CONDA_NODE]),
+    ).catch((cause: unknown) => Promise.reject(new MissingSoftware(NODE, cause)));
+  }
   return (await provide(NODE)).program;
 }
