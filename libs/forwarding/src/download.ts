@@ -10,7 +10,6 @@ const TIMEOUT_MS = 60_000;
 
 export interface Download {
   status: number;
-  contentType?: string;
   location?: string;
   text: string;
 }
@@ -62,7 +61,6 @@ async function get(url: URL, limitBytes: number, connections: Connections, grant
   const location = headerOf(ending.headers, 'location');
   return {
     status: ending.status,
-    contentType: headerOf(ending.headers, 'content-type'),
     location: location && grant.secrets.redactResult(location),
     // A document may show the credential as an example, which would end up in a tool's description.
     text: ending.status < 300 ? grant.secrets.redactResult(text) : grant.secrets.redactError(text),

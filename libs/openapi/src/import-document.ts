@@ -58,7 +58,7 @@ export function importDocument(text: string, options: ImportOptions = {}): Impor
     }
   }
   const { tools, repeats } = withDistinctRoutes(built);
-  switchOffCatchAlls(tools, document);
+  switchOffCatchAlls(tools, new URL(baseUrl).pathname, document);
   warnOfRepeatedBasePath(document, baseUrl, routes);
 
   const title = prose(objectOf(document.root.info).title, 200);

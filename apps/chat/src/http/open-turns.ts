@@ -4,7 +4,7 @@ import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { ChatError } from '../chat-error.js';
 
 const MAX_OPEN_TURNS = 1000;
-/** With the time for last bytes, it stays inside the 40 s that the deployments give a stopping process. */
+/** With the time for last bytes, it stays inside the 60 s that the deployments give a stopping process. */
 const DRAIN_MS = 25_000;
 
 const CANCELLED = new ChatError('CANCELLED', 'The caller closed the request.');

@@ -74,6 +74,12 @@ describe("Spring's wildcards", () => {
     const { tools } = imported(openApi(Object.fromEntries(paths.map((path) => [path, { get: {} }]))));
     expect(tools.map((tool) => tool.enabled)).toEqual([enabled, ...paths.slice(1).map(() => true)]);
   });
+
+  it('reach across base paths too', () => {
+    const paths = { '/v1/**': { get: { servers: [{ url: '/' }] } }, '/users': { get: {} } };
+    const [tool] = imported(openApi(paths, { servers: [{ url: '/v1' }] })).tools;
+    expect(tool?.notes).toEqual(['Its wildcard reaches GET /users too, so it is switched off.']);
+  });
 });
 
 describe('a document decides the request', () => {

@@ -5,9 +5,12 @@ import type { ImportedTool } from './tool.js';
  * A variable that spans segments reaches every path below it. A tool that could so stand in for another, whose
  * rules it would escape, or for the whole service, is left for an operator to switch on.
  */
-export function switchOffCatchAlls(tools: ImportedTool[], document: ApiDocument): void {
-  const routes = tools.map((tool) => ({ tool, segments: segmentsOf(tool) }));
-  for (const { tool, segments } of routes) {
+export function switchOffCatchAlls(tools: ImportedTool[], basePath: string, document: ApiDocument): void {
+  const routes = tools.map((tool) => {
+    const base = segmentsOf(tool.operation.basePath ?? basePath);
+    return { tool, base, segments: [...base, ...segmentsOf(tool.operation.path)] };
+  });
+  for (const { tool, base, segments } of routes) {
     const start = segments.findIndex((segment) => segment.startsWith('{*'));
     if (start === -1) continue;
 
@@ -19,7 +22,7 @@ export function switchOffCatchAlls(tools: ImportedTool[], document: ApiDocument)
         other.tool.operation.method === tool.operation.method &&
         prefix.every((segment, index) => mayEqual(segment, other.segments[index])),
     )?.tool.operation;
-    if (!covered && !prefix.every(isVariable)) continue;
+    if (!covered && !prefix.slice(base.length).every(isVariable)) continue;
 
     const reach = covered ? `${covered.method} ${covered.path} too` : 'every path of the service';
     tool.notes.push(`Its wildcard reaches ${reach}, so it is switched off.`);
@@ -27,8 +30,8 @@ export function switchOffCatchAlls(tools: ImportedTool[], document: ApiDocument)
   }
 }
 
-function segmentsOf({ operation }: ImportedTool): string[] {
-  return operation.path
+function segmentsOf(path: string): string[] {
+  return path
     .replace(/[?#].*/s, '')
     .split('/')
     .filter(Boolean);
