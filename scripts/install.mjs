@@ -13,7 +13,7 @@ if (process.versions.node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) < 
 
 // To build from a git URL, npm installs its clone as it would the package, so globally too, and the two collide.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
-  console.error('npm cannot install a git URL globally. Run: npm install --global "$(npm pack URL)"');
+  console.error('npm cannot install a git URL globally. Run "npm pack URL", and install that file.');
   process.exit(1);
 }
 

@@ -126,6 +126,7 @@ export const PLANS: Record<string, Plan[]> = {
       has: 'POST /explain',
       run: async (reader, code) => {
         await reader.http('PUT /groups/support { "tools": ["refund"] }');
+        await reader.http('PATCH /tools/refund { "rolloutPercent": null }');
         const key = await reader.http(
           'POST /keys { "name": "desk", "groups": ["support"], "delegates": ["level"] }',
         );
