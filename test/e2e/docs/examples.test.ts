@@ -68,7 +68,7 @@ describe.each(PAGES.filter((page) => examplesOf(page).length > 0))('%s', { timeo
     }
     it(title, async () => {
       await plan.before?.(reader);
-      const output = String((await (plan.run?.(reader, code, previous) ?? run(reader, found, plan))) ?? '');
+      const output = (await (plan.run?.(reader, code, previous) ?? run(reader, found, plan))) ?? '';
       previous = output;
 
       if (!plan.run) expect(output).not.toMatch(/"?isError"?: ?true|"error":/);

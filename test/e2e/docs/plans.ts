@@ -28,7 +28,7 @@ export interface Plan {
   given?: string;
   followedBy?: string;
   /** `previous` is what the example before it printed. */
-  run?(reader: Reader, code: string, previous: string): Promise<unknown>;
+  run?(reader: Reader, code: string, previous: string): Promise<string | void>;
   prints?: RegExp;
   after?(reader: Reader, output: string): unknown;
 }

@@ -50,7 +50,9 @@ async function expectToServe(command: string, cwd: string): Promise<void> {
     TOOLGATE_ADMIN_PORT: String(await freePort()),
   });
   const toolgate = new Program(command, ['start', '--demo', '--tools', './src'], { cwd, env });
-  onTestFinished(async () => void (await toolgate.kill()));
+  onTestFinished(async () => {
+    await toolgate.kill();
+  });
   await toolgate.waitFor('the banner', () => toolgate.output.includes('--name my-api'));
 
   const { stdout } = await execute(command, ['keys', 'create', 'all', '--group', '*', '--json'], {
