@@ -91,9 +91,10 @@ export class Runtime {
     const known = this.tracings.get(role);
     if (known) return known;
 
+    // Before the SDK reads its variables, or its word on a wrong one would be lost.
+    if (this.tracings.size === 0) this.logTelemetryProblems();
     const opened = Tracing.open(`toolgate-${role}`, process.env).then((tracing) => {
       if (!tracing) return undefined;
-      if (this.tracings.size === 1) this.logExportFailures();
       this.closeOnStop(tracing);
       return tracing;
     });
@@ -144,7 +145,7 @@ export class Runtime {
     await serveOperations(this, { port, variable: 'TOOLGATE_METRICS_PORT' }, metrics);
   }
 
-  private logExportFailures(): void {
+  private logTelemetryProblems(): void {
     const warn = (message: string): void => this.log.warn(`OpenTelemetry: ${message}`);
     diag.setLogger({ error: warn, warn, info: warn, debug: warn, verbose: warn }, DiagLogLevel.WARN);
   }
