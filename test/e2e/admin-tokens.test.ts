@@ -55,7 +55,9 @@ it('names who made a change, and who decided a call', async () => {
 it('keeps only a hash, and ends a revoked token with its next request', async () => {
   const { id, token, client } = await issue('pipeline', 'admin');
   await client.get('/me');
-  expect(await stack.admin.get(`/tokens/${id}`)).toMatchObject({ lastUsedAt: expect.any(String) });
+  expect(await stack.admin.get(`/tokens/${id.toUpperCase()}`)).toMatchObject({
+    lastUsedAt: expect.any(String),
+  });
 
   await stack.admin.delete(`/tokens/${id}`);
   await stack.admin.delete(`/tokens/${id}`);

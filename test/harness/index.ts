@@ -36,7 +36,7 @@
  */
 export { type Agent, connectAgent, failureOf, textOf, type Transport, TRANSPORTS } from './peers/agent.js';
 export { type Collector, newTrace, startCollector } from './peers/collector.js';
-export { call, type ModelServer, type ModelStep, startModel } from './peers/model-server.js';
+export { call, type ModelServer, startModel } from './peers/model-server.js';
 export { DIALECTS } from './peers/model-wire.js';
 export { ORDERS_API } from './peers/orders-api.js';
 export type { Span } from './peers/otlp.js';
@@ -49,7 +49,7 @@ export {
   STATELESS_META,
   statelessHeaders,
 } from './peers/raw-http.js';
-export { openStream, type RawStream } from './peers/raw-stream.js';
+export { openStream } from './peers/raw-stream.js';
 export { type RecordedRequest, startUpstream, type Upstream } from './peers/upstream.js';
 export { ChatClient } from './product/chat-client.js';
 export { Command, type Role, runToolgate } from './product/command.js';

@@ -2,7 +2,7 @@ export { ArgumentChecker } from './arguments/checker.js';
 export { Catalog } from './catalog.js';
 export { explain } from './explanation.js';
 export { builtInGroups, checkGroups } from './groups.js';
-export { checkInjection, type InjectionScope } from './injection/injection.js';
+export { checkInjection } from './injection/injection.js';
 export { Key, ownerOf } from './keys.js';
 export { checkOAuth, OAuthPolicy, tokenCallerId } from './oauth.js';
 export { refuseNesting } from './nesting.js';

@@ -8,7 +8,7 @@ export { CatalogStore, type CatalogTransaction, UnknownGateway } from './catalog
 export { type AdminChange, type Author, ChangeLog } from './catalog/change-log.js';
 export type * from './catalog/entities/index.js';
 export type { Draft, GatewayEditor } from './catalog/gateway-editor.js';
-export type { GatewayView, PageRequest, ToolNames } from './catalog/gateway-view.js';
+export type { GatewayView } from './catalog/gateway-view.js';
 export { freeName, NameTaken, namesOf } from './catalog/tool-names.js';
 export { reseal, type ResealCount, type ResealReport } from './database/reseal.js';
 export * from './calls/index.js';

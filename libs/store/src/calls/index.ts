@@ -1,10 +1,10 @@
 export { type Announcement, Announcements } from './announcements.js';
 export { AuditLog } from './audit-log.js';
-export { type AuditedPayload, type CallFilter, CallHistory, type CallRecord } from './call-history.js';
+export { type AuditedPayload, CallHistory, type CallRecord } from './call-history.js';
 export { DenialLog, type DenialRecord } from './denial-log.js';
-export { CALL_STATUSES, type CallEnding, type CallFacts, type CallStatus, factsOf } from './call-row.js';
+export { CALL_STATUSES, type CallFacts, type CallStatus, factsOf } from './call-row.js';
 export { type CallState, CallStates } from './call-states.js';
-export { ConcurrencyLeases, type LeaseRequest, type Share } from './concurrency-leases.js';
+export { ConcurrencyLeases, type LeaseRequest } from './concurrency-leases.js';
 export { IdempotencyKeys, type Reservation } from './idempotency-keys.js';
 export { type Backlog, type Decision, type DueCall, Outbox } from './outbox.js';
 export { KeyUsage } from './key-usage.js';

@@ -6,6 +6,5 @@ import { StoredUpstream, StoredVersion } from './upstream.js';
 
 export { StoredGateway, StoredGroup, StoredKey, StoredTool, StoredUpstream, StoredVersion };
 export type { HandWrittenTool, Hold } from './tool.js';
-export type { ImportReport } from './upstream.js';
 
 export const ENTITIES = [StoredGateway, StoredGroup, StoredKey, StoredTool, StoredUpstream, StoredVersion];
