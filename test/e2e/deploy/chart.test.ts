@@ -3,7 +3,7 @@ import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_MS } from '#contract';
 import { codedQueueOf, queueOf } from '#dispatch';
 import { HostGuard, Settings } from '#runtime';
 import { helm, Release } from './chart.js';
-import { readProjectFile } from './manual.js';
+import { readProjectFile } from '../docs/pages.js';
 
 const ROLES = ['edge', 'chat', 'admin'];
 const POOLS = ['worker-desk', 'worker-finance', 'worker-http'];

@@ -5,7 +5,7 @@ import { scratchFolder } from '../../harness/index.js';
 import { PROJECT_ROOT } from '../../harness/system/folders.js';
 import { provide } from '../../harness/system/install.js';
 import { execute } from '../../harness/system/program.js';
-import { example } from './manual.js';
+import { example } from '../docs/pages.js';
 
 const CHART = join(PROJECT_ROOT, 'deploy/helm/toolgate');
 const HELM = {
@@ -15,7 +15,7 @@ const HELM = {
   condaPackage: 'kubernetes-helm',
 };
 
-const MANUAL_VALUES = example('deploying.md', 'caSecretName:');
+const MANUAL_VALUES = example('docs/deploying.md', 'caSecretName:');
 
 /** Runs Helm on the chart with `changes` over `values`. */
 export async function helm(command: string[], changes: object = {}, values = MANUAL_VALUES): Promise<string> {

@@ -6,7 +6,7 @@ import { scratchFolder } from '../../harness/index.js';
 import { PROJECT_ROOT } from '../../harness/system/folders.js';
 import { provide } from '../../harness/system/install.js';
 import { execute } from '../../harness/system/program.js';
-import { example } from './manual.js';
+import { example } from '../docs/pages.js';
 
 const COMPOSE = {
   name: 'Docker Compose',
@@ -44,7 +44,7 @@ async function servicesIn(cwd: string, ...flags: string[]): Promise<Record<strin
 
 beforeAll(async () => {
   const cwd = project();
-  await execute('sh', ['-ec', example('deploying.md', 'done > .env')], { cwd });
+  await execute('sh', ['-ec', example('docs/deploying.md', 'done > .env')], { cwd });
   expect(Object.keys(await servicesIn(cwd))).toEqual([
     'admin',
     'edge',

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { Settings } from '#runtime';
-import { readProjectFile } from './manual.js';
+import { readProjectFile } from '../docs/pages.js';
 
 const rows = [
   ...readProjectFile('docs/configuration.md').matchAll(/^\| `((?!OTEL_)[A-Z_]+)` +\|.*\| (.*?) +\|$/gm),

@@ -25,7 +25,7 @@ import { POSTGRES } from '../../harness/services/postgres.js';
 import { provide } from '../../harness/system/install.js';
 import { execute } from '../../harness/system/program.js';
 import { idOf, READ, Shop } from '../faults/shop.js';
-import { example } from './manual.js';
+import { example } from '../docs/pages.js';
 
 const AWKWARD = 'A "quoted", back\\slashed (NULL) {text}\n\twith 杭州 and 🙂';
 const KEYED = { headers: { 'idempotency-key': 'first refund' } };
@@ -128,7 +128,7 @@ async function emptyDatabase(): Promise<Database> {
 /** Runs the example of docs/operating.md that holds `words`. */
 async function follow(words: string, cwd: string, env: Record<string, string> = {}) {
   const PATH = [dirname((await provide(POSTGRES)).program), process.env.PATH].join(delimiter);
-  await execute('sh', ['-ec', example('operating.md', words)], { cwd, env: { PATH, ...env } });
+  await execute('sh', ['-ec', example('docs/operating.md', words)], { cwd, env: { PATH, ...env } });
 }
 
 /** A data folder of its own for each test, restored from the one backup. */

@@ -24,7 +24,7 @@ import { accepts } from '../../harness/system/ports.js';
 import { Program } from '../../harness/system/program.js';
 import { READ, WRITE } from '../faults/shop.js';
 import { type Certificate, issueCertificate } from './certificates.js';
-import { example } from './manual.js';
+import { example } from '../docs/pages.js';
 
 const NGINX = {
   name: 'nginx',
@@ -52,7 +52,7 @@ async function startNginx(port: number, { cert, key: privateKey }: Certificate):
   const folder = scratchFolder('nginx');
   accessLog = join(folder, 'access.log');
   const [first, second] = stack.edges.map(({ url }) => new URL(url).host);
-  const site = example('deploying.md', 'upstream toolgate')
+  const site = example('docs/deploying.md', 'upstream toolgate')
     .replace('10.0.0.11:8777', first!)
     .replace('10.0.0.12:8777', second!)
     .replace('listen 443', `listen 127.0.0.1:${port}`)
