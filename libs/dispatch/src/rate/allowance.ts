@@ -7,8 +7,8 @@ const SHARE = 1 / 20;
 const SHORTEST_LEASE_MS = 100;
 const LONGEST_LEASE_MS = 5000;
 /**
- * A busy edge is slow to hear from the database. Its leases stretch to this many round trips, up to a point,
- * so that the next one arrives in the last quarter of the one before, and no call waits.
+ * A busy edge is slow to hear from the database. A lease that is borrowed ahead stretches to this many round trips,
+ * up to a point, so that the next arrives in its last quarter. No other does, since it may count for that much longer.
  */
 const ROUND_TRIPS_A_LEASE = 12;
 const LONGEST_STRETCH_MS = 1000;
@@ -23,6 +23,7 @@ interface Lease {
   calls: number;
   left: number;
   usableUntil: number;
+  lastsMs: number;
   lastSpentAt: number;
   borrowedAhead: boolean;
 }
@@ -36,8 +37,8 @@ export class Allowance {
   /** After a refusal, the database is left alone until other edges may have given something back. */
   private askAgainAt = 0;
   private freedAt = 0;
-  /** The slowest of the recent ones. */
-  private roundTripMs = 0;
+  private lastRoundTripMs = 0;
+  private slowestRecentTripMs = 0;
   /** Oldest first, until they are settled. */
   private leases: Lease[] = [];
   private readonly own = new OwnCount();
@@ -67,11 +68,11 @@ export class Allowance {
     return 0;
   }
 
-  /** True once for each lease as it runs low, so that a busy caller never waits for the database. */
+  /** True once for each lease as it runs low, so that a busy caller seldom waits for the database. */
   borrowsAhead(now: number): boolean {
     const lease = this.leases.at(-1);
     if (!lease || lease.borrowedAhead || lease.calls < BORROW_AHEAD_FROM) return false;
-    if (lease.left >= lease.calls / 4 && now < lease.usableUntil - this.leaseMs / 4) return false;
+    if (lease.left >= lease.calls / 2 && now < lease.usableUntil - lease.lastsMs / 4) return false;
     return (this.wantsAhead = lease.borrowedAhead = true);
   }
 
@@ -107,7 +108,7 @@ export class Allowance {
       limit: limit.calls,
       needed: waiting.length,
       wanted: Math.ceil(limit.calls * SHARE),
-      countsMs: this.leaseMs + this.periodMs,
+      countsMs: Math.max(this.leaseMs, wantsAhead ? this.stretchedMs : 0) + this.periodMs,
     };
   }
 
@@ -118,8 +119,10 @@ export class Allowance {
     askedAt: number,
   ): void {
     const now = performance.now();
-    const usableUntil = askedAt + countsMs - this.periodMs;
-    this.roundTripMs = Math.max(now - askedAt, this.roundTripMs * 0.75);
+    const lastsMs = countsMs - this.periodMs;
+    const usableUntil = askedAt + lastsMs;
+    this.lastRoundTripMs = now - askedAt;
+    this.slowestRecentTripMs = Math.max(this.lastRoundTripMs, this.slowestRecentTripMs * 0.75);
     if (calls > 0) {
       const lease = {
         id,
@@ -127,6 +130,7 @@ export class Allowance {
         calls,
         left: calls,
         usableUntil,
+        lastsMs,
         lastSpentAt: askedAt,
         borrowedAhead: false,
       };
@@ -160,7 +164,10 @@ export class Allowance {
 
   private get leaseMs(): number {
     const share = Math.min(Math.max(this.periodMs * SHARE, SHORTEST_LEASE_MS), LONGEST_LEASE_MS);
-    const stretched = Math.min(ROUND_TRIPS_A_LEASE * this.roundTripMs, LONGEST_STRETCH_MS);
-    return Math.ceil(Math.max(share, stretched, 2 * this.roundTripMs));
+    return Math.max(share, Math.ceil(2 * this.lastRoundTripMs));
+  }
+
+  private get stretchedMs(): number {
+    return Math.ceil(Math.min(ROUND_TRIPS_A_LEASE * this.slowestRecentTripMs, LONGEST_STRETCH_MS));
   }
 }

@@ -9,12 +9,21 @@ const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 /** `RateGrants` on the fake clock. The store's own suite holds its SQL to the same rules. */
 class Lender {
   exchanges = 0;
+  largest = 0;
   /** The way there, the way back, and which of the two fails. */
   next = (): [number, number, string?] => [1, 1];
   private readonly rows = new Map<string, { subject: string; calls: number; until: number }>();
 
+  get counted() {
+    return [...this.rows.values()].reduce((sum, { calls }) => sum + calls, 0);
+  }
+
   async exchange(requests: GrantRequest[], settlements: Settlement[]) {
     this.exchanges++;
+    this.largest = Math.max(
+      this.largest,
+      new Set([...requests, ...settlements].map(({ subject }) => subject)).size,
+    );
     const [there, back, failure] = this.next();
     await sleep(there);
     if (failure === 'there') throw new Error('Away');
@@ -115,6 +124,41 @@ describe('the rate limiter', () => {
       await vi.advanceTimersByTimeAsync(5);
     }
     expect(waits).toHaveLength(0);
+  });
+
+  it.each([10, 400])(
+    'never refuses bursts of %i, a whole limit, on two slow edges in turn',
+    async (calls) => {
+      const { lender, send, answered } = cluster(2);
+      lender.next = () => [20, 20];
+      for (let burst = 1; burst <= 10; burst++) {
+        send({ calls, perSeconds: 1 }, burst, calls);
+        expect(await answered(1300)).toBe(burst * calls);
+      }
+    },
+  );
+
+  it('asks for no more than a thousand callers at once, after an outage and at its end too', async () => {
+    const { lender, limiters, answered } = cluster(1);
+    const callAll = () =>
+      Array.from({ length: 2500 }, async (_, key) =>
+        limiters[0]!.admit(`key ${key}`, { calls: 100, perSeconds: 60 }),
+      );
+    const first = callAll();
+    await answered();
+    lender.next = () => [1, 1, 'there'];
+    await answered(5000);
+    lender.next = () => [1, 1];
+    await answered(1000);
+    const second = callAll();
+    await answered();
+    const closed = limiters[0]!.close();
+    await answered();
+    await closed;
+
+    expect(new Set(await Promise.all([...first, ...second]))).toEqual(new Set([0]));
+    expect(lender.largest).toBeLessThanOrEqual(1000);
+    expect(lender.counted).toBe(5000);
   });
 
   it('never refuses a caller who keeps just under the limit', async () => {

@@ -6,6 +6,8 @@ import { type GrantRequest, RateGrants, type Settlement } from '#store';
 import { Allowance } from './allowance.js';
 
 const RETRY_DATABASE_MS = 250;
+/** An exchange locks each of its callers, and the database has room for only some thousands of locks. */
+const MAX_EXCHANGED = 500;
 
 /**
  * Rate limits across all edges. An edge borrows calls from the database in chunks and spends them locally, so
@@ -15,7 +17,7 @@ const RETRY_DATABASE_MS = 250;
 export class RateLimiter {
   private readonly allowances = new LRUCache<string, Allowance>({ max: 100_000 });
   /** Those that have something to ask for or to give back. */
-  private due = new Set<Allowance>();
+  private readonly due = new Set<Allowance>();
   private settlements: Settlement[] = [];
   private exchanging: Promise<void> | undefined;
   private databaseAway = false;
@@ -53,8 +55,8 @@ export class RateLimiter {
     this.closed = true;
     await this.exchanging;
     const unused = [...this.allowances.values()].flatMap((allowance) => allowance.settle(Infinity));
-    this.settlements.push(...unused);
-    if (this.settlements.length > 0 && !this.databaseAway) await this.exchange();
+    this.settlements = this.settlements.concat(unused);
+    while (this.settlements.length > 0 && !this.databaseAway) await this.exchange();
   }
 
   /** What was borrowed under another limit is not spent under this one. */
@@ -80,16 +82,21 @@ export class RateLimiter {
         this.databaseAway ? setTimeout(resolve, RETRY_DATABASE_MS) : setImmediate(resolve),
       );
       await this.exchange();
-    } while (this.databaseAway ? !this.closed : this.due.size > 0);
+    } while (this.databaseAway ? !this.closed : this.due.size + this.settlements.length > 0);
     this.exchanging = undefined;
   }
 
   private async exchange(): Promise<void> {
     const askedAt = performance.now();
-    const { due } = this;
-    const settlements = [...this.settlements, ...[...due].flatMap((allowance) => allowance.settle(askedAt))];
-    this.due = new Set();
-    this.settlements = [];
+    const due: Allowance[] = [];
+    for (const allowance of this.due) {
+      if (due.push(allowance) === MAX_EXCHANGED) break;
+    }
+    for (const allowance of due) this.due.delete(allowance);
+    const settlements = [
+      ...this.settlements.splice(0, MAX_EXCHANGED),
+      ...due.flatMap((allowance) => allowance.settle(askedAt)),
+    ];
 
     const asked = new Map<string, { allowance: Allowance; request: GrantRequest }>();
     const subjects = new Set<string>();
