@@ -16,7 +16,7 @@ export interface Endpoint {
 
 /** One agent, which calls one tool over and over. Arguments are JSON text, and the reply is its message. */
 export interface Caller {
-  call(id: number, args: string): Promise<any>;
+  call(id: number, args: string, idempotencyKey?: string): Promise<any>;
   close(): void;
 }
 
@@ -42,10 +42,13 @@ async function openHttpCaller(endpoint: Endpoint, tool: string, stateless: boole
     ? statelessHeaders('tools/call', tool)
     : await initialize(connection, url, common);
   const head = requestHead('POST', url, { ...common, ...protocol });
+  const headWith = (key: string) =>
+    requestHead('POST', url, { ...common, ...protocol, 'idempotency-key': key });
   const meta = stateless ? `,"_meta":${JSON.stringify(STATELESS_META)}` : '';
 
   return {
-    call: (id, args) => connection.send(head, toolCall(id, tool, args + meta)).then(messageIn),
+    call: (id, args, key) =>
+      connection.send(key ? headWith(key) : head, toolCall(id, tool, args + meta)).then(messageIn),
     close: () => connection.close(),
   };
 }

@@ -5,6 +5,8 @@ export interface Workload {
   tool: string;
   /** The arguments of call number `id`, as JSON text. */
   args(id: number): string;
+  /** Over Streamable HTTP only. */
+  idempotencyKey?(): string;
   /** Whether a result's text could only have come from the backend, in answer to that call. */
   verify(text: string, id: number): boolean;
 }
@@ -44,7 +46,7 @@ export async function generateLoad(endpoint: Endpoint, load: Load): Promise<Timi
       callers.map(async (caller) => {
         for (let sent = performance.now(); sent < end && !signal?.aborted; sent = performance.now()) {
           const id = ++lastId;
-          const reply = await caller.call(id, workload.args(id));
+          const reply = await caller.call(id, workload.args(id), workload.idempotencyKey?.());
           latencies.push(performance.now() - sent);
           verify(reply, id, workload);
         }

@@ -305,6 +305,22 @@ describe.each(STORES)('calls on %s', (kind) => {
     expect((await reserve())!.callId).not.toBe(callId);
   });
 
+  it('gives each of many keys that are reserved at once, in any order, to one call', async () => {
+    const [keys, others] = [new IdempotencyKeys(database), new IdempotencyKeys(database)];
+    const hashes = Array.from({ length: 200 }, () => randomUUID());
+    const reserve = (edge: IdempotencyKeys, list: string[]) =>
+      Promise.all(
+        list.map(async (hash) => {
+          const call = newCall();
+          return (await edge.reserve(hash, hash, factsOf(call)))?.callId === call.id ? [hash] : [];
+        }),
+      );
+    const earlier = await reserve(keys, hashes.slice(0, 50));
+    const later = await Promise.all([reserve(keys, hashes), reserve(others, hashes.toReversed())]);
+
+    expect([earlier, later].flat(3).sort()).toEqual(hashes.toSorted());
+  });
+
   it('leases never exceed the cap, count what still runs, and come back from the dead', async () => {
     const leases = await runtime.share(ConcurrencyLeases);
     const lease = async (worker: string, entitled: number, holding = 0) =>

@@ -1,3 +1,4 @@
+import DataLoader from 'dataloader';
 import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 import type { CallFacts } from './call-row.js';
@@ -19,8 +20,37 @@ export interface Reservation {
   unattended: boolean;
 }
 
+type Request = [hash: string, fingerprint: string, gateway: string, callId: string];
+
+/** Keys are inserted in one order everywhere, so that two batches never deadlock. */
+const RESERVE = {
+  name: 'idempotency-reserve',
+  text: `
+    WITH asked AS (SELECT given->>0 AS hash, given->>1, given->>2, (given->>3)::uuid FROM jsonb_array_elements($1) given),
+    made AS (
+      INSERT INTO idempotency_keys (hash, fingerprint, gateway, call_id) SELECT * FROM asked ORDER BY hash
+      ON CONFLICT DO NOTHING RETURNING hash, call_id, fingerprint, attended_at
+    ),
+    earlier AS (
+      SELECT hash, call_id, fingerprint, attended_at FROM idempotency_keys
+      WHERE hash = ANY(ARRAY(SELECT hash FROM asked EXCEPT SELECT hash FROM made))
+    )
+    SELECT hash, call_id AS "callId", fingerprint, attended_at < now() - interval '${DEAD_AFTER_MS} milliseconds' AS unattended
+    FROM (TABLE made UNION ALL TABLE earlier) found`,
+};
+
 /** Which call each idempotency key stands for. Keys are stored only as hashes. */
 export class IdempotencyKeys {
+  /** One turn of the event loop's reservations share a commit. */
+  private readonly reservations = new DataLoader(
+    (requests: readonly Request[]) => this.reserveAll(requests),
+    {
+      cache: false,
+      maxBatchSize: 1000,
+      batchScheduleFn: setImmediate,
+    },
+  );
+
   constructor(private readonly database: Database) {}
 
   static async open(runtime: Runtime): Promise<IdempotencyKeys> {
@@ -28,25 +58,8 @@ export class IdempotencyKeys {
   }
 
   /** Gives the key's reservation, which is this call's if it had none. Nothing if it changed hands meanwhile. */
-  async reserve(
-    hash: string,
-    fingerprint: string,
-    { gateway, id }: CallFacts,
-  ): Promise<Reservation | undefined> {
-    const [reservation] = await this.database.query<Reservation>(
-      {
-        name: 'idempotency-reserve',
-        text: `
-          WITH made AS (
-            INSERT INTO idempotency_keys (hash, fingerprint, gateway, call_id) VALUES ($1, $2, $3, $4)
-            ON CONFLICT DO NOTHING RETURNING call_id, fingerprint, attended_at
-          )
-          SELECT call_id AS "callId", fingerprint, attended_at < now() - interval '${DEAD_AFTER_MS} milliseconds' AS unattended
-          FROM (TABLE made UNION ALL SELECT call_id, fingerprint, attended_at FROM idempotency_keys WHERE hash = $1) found LIMIT 1`,
-      },
-      [hash, fingerprint, gateway, id],
-    );
-    return reservation;
+  reserve(hash: string, fingerprint: string, { gateway, id }: CallFacts): Promise<Reservation | undefined> {
+    return this.reservations.load([hash, fingerprint, gateway, id]);
   }
 
   /** Says that this edge still waits for these keys' calls. */
@@ -63,5 +76,13 @@ export class IdempotencyKeys {
       hash,
       callId,
     ]);
+  }
+
+  private async reserveAll(requests: readonly Request[]): Promise<(Reservation | undefined)[]> {
+    const rows = await this.database.query<Reservation & { hash: string }>(RESERVE, [
+      JSON.stringify(requests),
+    ]);
+    const byHash = new Map(rows.map(({ hash, ...reservation }) => [hash, reservation]));
+    return requests.map(([hash]) => byHash.get(hash));
   }
 }
