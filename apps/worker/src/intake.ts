@@ -36,8 +36,9 @@ export class Intake {
     if (this.draining) return;
 
     const prefetch = this.nestedQueues();
+    // Under a cap, a slot that comes free finds its next call here, and does not wait for the broker.
     for (const [queue, { maxConcurrency = concurrency }] of upstreams)
-      prefetch.set(queue, Math.min(maxConcurrency, concurrency));
+      prefetch.set(queue, Math.min(2 * maxConcurrency, concurrency));
     for (const queue of [...this.coded.queues('direct'), ...this.coded.queues('stored')])
       prefetch.set(queue, concurrency);
     await this.server.serve(prefetch);
