@@ -5,7 +5,6 @@ import { type CallFacts, Payloads } from '#store';
 import { type CheckedBuiltIn, openBuiltIns } from './built-in/built-ins.js';
 import { INVOKE_TOOL, unwrapInvocation } from './built-in/invoke-tool.js';
 import type { CallRequest, CallResult } from './call-request.js';
-
 import { RateLimiter } from './rate/rate-limiter.js';
 import { Recorder, type Recording } from './recorder.js';
 import { Router } from './router.js';

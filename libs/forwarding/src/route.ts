@@ -2,13 +2,11 @@ import { fail } from '#contract';
 import type { Caller, Cancellation, Outcome } from '#contract';
 import type { Grant } from './credentials/grant.js';
 import type { Keyring } from './credentials/keyring.js';
-
 import { Refusal } from './refusal.js';
 import type { RequestBuilder, RequestInput } from './request/request-builder.js';
 import { breakdownFailure, stoppedBeforeSending } from './result/failures.js';
 import type { ResultReader } from './result/result-reader.js';
 import type { Connections } from './transport/connections.js';
-
 import type { Sender } from './transport/sender.js';
 
 export interface ForwardRequest extends RequestInput {
@@ -40,8 +38,17 @@ interface RouteParts {
 export class Route {
   constructor(private readonly parts: RouteParts) {}
 
-  /** Never rejects. A read whose token the upstream did not accept is sent once more, with a new one. */
-  async forward(request: ForwardRequest, cancellation: Cancellation, refused?: Refused): Promise<Forwarded> {
+  /** Never rejects. */
+  forward(request: ForwardRequest, cancellation: Cancellation): Promise<Forwarded> {
+    return this.attempt(request, cancellation);
+  }
+
+  /** A read whose token the upstream did not accept is sent once more, with a new one. */
+  private async attempt(
+    request: ForwardRequest,
+    cancellation: Cancellation,
+    refused?: Refused,
+  ): Promise<Forwarded> {
     const { readOnly, connections, keyring, builder, sender, reader } = this.parts;
     let handedToSender = false;
     connections.hold();
@@ -67,7 +74,7 @@ export class Route {
       const answer = { outcome, status };
       if (!signedOut) session.accepted();
       else if (session.refused(grant) && readOnly && !refused)
-        return await this.forward(request, cancellation, { grant, answer });
+        return await this.attempt(request, cancellation, { grant, answer });
       return answer;
     } catch (error) {
       if (!handedToSender) return refused?.answer ?? { outcome: failureBeforeSending(error) };

@@ -3,7 +3,7 @@ import { Agent, buildConnector, Pool } from 'undici';
 import { Cancellation } from '#contract';
 import { exchange, type Breakdown, type HttpRequest, type HttpResponse } from './exchange.js';
 
-export const MAX_RESPONSE_BYTES = 16 * 2 ** 20;
+const MAX_RESPONSE_BYTES = 16 * 2 ** 20;
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** A call's deadline is the only clock, since a long call may rightly be silent for hours. */
