@@ -23,7 +23,6 @@ export interface AllowedCall {
 
 /** Chooses an allowed call's way: answered as the repeat that it is, stored to run later, or sent to a worker now. */
 export class Router {
-  private readonly cache = new ReadCache();
   private readonly anteroom = new Anteroom();
 
   private constructor(
@@ -33,6 +32,7 @@ export class Router {
     private readonly storedCalls: StoredCalls,
     private readonly idempotency: Idempotency,
     private readonly rescue: Rescue,
+    private readonly cache: ReadCache,
   ) {}
 
   static async open(runtime: Runtime): Promise<Router> {
@@ -43,6 +43,7 @@ export class Router {
       await runtime.share(StoredCalls),
       await runtime.share(Idempotency),
       await runtime.share(Rescue),
+      await runtime.share(ReadCache),
     );
   }
 
@@ -59,7 +60,10 @@ export class Router {
       request.idempotencyKey == null
         ? this.start(allowed, stored)
         : this.idempotency.once(tool, request, recording.facts, () => this.start(allowed, stored));
-    return this.cache.forgettingAfter(reply, request.context.owner);
+    return reply.then((ended) => {
+      this.cache.forget(request.context.owner);
+      return ended;
+    });
   }
 
   private start(allowed: AllowedCall, stored: boolean): Promise<Reply> {

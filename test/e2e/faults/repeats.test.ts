@@ -124,6 +124,18 @@ describe('the read cache', () => {
     expect(shop.lookedUp).toHaveLength(4);
   });
 
+  it('forgets what was read while a write was pending, once its owner hears that it has run', async () => {
+    const shop = await openShop(stack, {}, { approval: true });
+    await shop.setRules('getOrder', { cacheSeconds: 300 });
+    const callId = idOf(await shop.refund('A1'));
+    await shop.read('A1');
+
+    await shop.decide(callId, 'approve');
+    await until('the refund', async () => textOf(await shop.call('getResult', { callId })).includes('A1'));
+    await shop.read('A1');
+    expect(shop.lookedUp).toEqual(['A1', 'A1']);
+  });
+
   it('keeps no failure, and forgets a result in time', async () => {
     const shop = await openShop(stack);
     await shop.setRules('getOrder', { cacheSeconds: 1 });

@@ -1,7 +1,8 @@
 import type { CallerContext } from '#contract';
 import { ArgumentChecker, type ListedTool, type Snapshot } from '#policy';
 import type { Runtime } from '#runtime';
-import { CallStates, Payloads } from '#store';
+import { Payloads } from '#store';
+import { ReadCache } from '../repeats/read-cache.js';
 import { StoredCalls } from '../stored/stored-calls.js';
 import { type BuiltInTool, listingOf } from './built-in-tool.js';
 import { CANCEL_PENDING_CALL, CancelPendingCall, mayPend } from './cancel-pending-call.js';
@@ -19,10 +20,11 @@ export interface CheckedBuiltIn {
 }
 
 export async function openBuiltIns(runtime: Runtime): Promise<Map<string, CheckedBuiltIn>> {
+  const storedCalls = await runtime.share(StoredCalls);
   const tools: BuiltInTool[] = [
     new SearchTools(),
-    new GetResult(await runtime.share(Payloads), await runtime.share(CallStates)),
-    new CancelPendingCall(await runtime.share(StoredCalls)),
+    new GetResult(await runtime.share(Payloads), storedCalls, await runtime.share(ReadCache)),
+    new CancelPendingCall(storedCalls),
   ];
   return new Map(
     tools.map((tool) => [

@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { fail, isCallId, type JsonObject, type Outcome, pend, type ToolDefinition } from '#contract';
-import type { CallStates, Payloads } from '#store';
+import type { Payloads } from '#store';
 import type { CallRequest } from '../call-request.js';
+import type { ReadCache } from '../repeats/read-cache.js';
+import type { StoredCalls } from '../stored/stored-calls.js';
 import type { BuiltInTool } from './built-in-tool.js';
 
 export const NOT_FOUND = fail('RESULT_NOT_FOUND', 'You have no stored result with this callId.');
@@ -47,7 +49,8 @@ export class GetResult implements BuiltInTool {
 
   constructor(
     private readonly payloads: Payloads,
-    private readonly states: CallStates,
+    private readonly storedCalls: StoredCalls,
+    private readonly cache: ReadCache,
   ) {}
 
   run(args: JsonObject, request: CallRequest): Promise<Outcome> {
@@ -61,10 +64,11 @@ export class GetResult implements BuiltInTool {
       if (!isCallId(callId)) return NOT_FOUND;
       const payload = await this.payloads.get(callId, owner);
       if (!payload || 'call' in payload) {
-        const state = await this.states.find(snapshot.gateway.id, callId);
-        if (state?.owner !== owner) return NOT_FOUND;
+        const state = await this.storedCalls.stateOf(snapshot.gateway.id, callId, owner);
+        if (!state) return NOT_FOUND;
         return state.outcome ?? pend(callId, state.status === 'awaiting');
       }
+      this.cache.forget(owner);
       if (!payload.overflow) return payload.outcome;
       overflow = { bytes: Buffer.from(payload.overflow.text), pageBytes: payload.overflow.pageBytes };
       this.recent.set(`${owner} ${callId}`, overflow);

@@ -19,6 +19,10 @@ export class ReadCache {
   private readonly lastWrites = new LRUCache<string, number>({ max: 100_000 });
   private inUse = false;
 
+  static async open(): Promise<ReadCache> {
+    return new ReadCache();
+  }
+
   async through(
     tool: Tool,
     { context, arguments: args, parent }: CallRequest,
@@ -52,8 +56,8 @@ export class ReadCache {
     return reply;
   }
 
-  /** An agent that has written something expects its next read to show it. */
-  forgettingAfter(write: Promise<Reply>, owner: string): Promise<Reply> {
-    return this.inUse ? write.finally(() => this.lastWrites.set(owner, performance.now())) : write;
+  /** An agent that has written something, or has asked how a pending write ended, expects its next read to show it. */
+  forget(owner: string): void {
+    if (this.inUse) this.lastWrites.set(owner, performance.now());
   }
 }

@@ -13,6 +13,7 @@ import {
 import type { Tool } from '#policy';
 import type { Runtime } from '#runtime';
 import { type Backlog, type CallState, CallStates, type Decision, Outbox } from '#store';
+import { ReadCache } from '../repeats/read-cache.js';
 import { Snapshots } from '../snapshots.js';
 import { Sweeper } from './sweeper.js';
 
@@ -29,6 +30,7 @@ export class StoredCalls {
     private readonly states: CallStates,
     private readonly sweeper: Sweeper,
     private readonly snapshots: Snapshots,
+    private readonly cache: ReadCache,
   ) {}
 
   static async open(runtime: Runtime): Promise<StoredCalls> {
@@ -37,6 +39,7 @@ export class StoredCalls {
       await runtime.share(CallStates),
       await runtime.share(Sweeper),
       await runtime.share(Snapshots),
+      await runtime.share(ReadCache),
     );
   }
 
@@ -68,6 +71,7 @@ export class StoredCalls {
   /** Another owner's call is as absent as one that never was. */
   async stateOf(gateway: string, id: string, owner: string): Promise<CallState | undefined> {
     const state = isCallId(id) ? await this.states.find(gateway, id) : undefined;
+    this.cache.forget(owner);
     return state?.owner === owner ? state : undefined;
   }
 
