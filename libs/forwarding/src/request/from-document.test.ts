@@ -428,3 +428,105 @@ describe('whatever the document and the call', () => {
     if (process.env.FUZZ_RUNS) console.log(`${built} of ${RUNS.numRuns} calls became requests`);
   }, 600_000);
 });
+
+describe('what Swagger 2.0 and OpenAPI 3.0 and 3.1 say', () => {
+  const propertiesOf = (document: object) => onlyTool(document).definition.inputSchema.properties;
+
+  it.each([
+    ['3.0.4', 'name="meta"\r\nContent-Type: application/json\r\n\r\n{"a":1}'],
+    ['3.1.2', 'name="a"\r\n\r\n1'],
+  ])('takes the style of a multipart field only since 3.1: %s', (version, part) => {
+    const media = fields({ meta: OBJECT }, { meta: { contentType: 'application/json', explode: true } });
+    expect(written(onlyTool(posting(version, MULTIPART, media)), { meta: { a: 1 } })).toContain(`|${part}|`);
+  });
+
+  it.each<[object, Json, string]>([
+    [{ oneOf: [{ properties: { a: TEXT } }, { properties: { b: TEXT } }] }, { a: 'x' }, 'p={"a":"x"}'],
+    [{ anyOf: [TEXT, OBJECT] }, { a: 'x' }, 'p={"a":"x"}'],
+    [{}, { a: 'x' }, 'p={"a":"x"}'],
+    [{}, [1, 2], 'p=1&p=2'],
+    [{ type: ['string', 'object'] }, 'x', 'p=x'],
+  ])('writes the form field %j with %j under its name', (p, value, content) => {
+    const tool = onlyTool(posting('3.1.0', FORM, fields({ p })));
+    expect(unescape(written(tool, { p: value }))).toBe(`POST /t ${FORM} ${content}`);
+  });
+
+  it('does not percent-encode a cookie whose content is plain text', () => {
+    const tool = onlyTool(
+      getting('/t', [{ name: 'c', in: 'cookie', content: { 'text/plain': { schema: TEXT } } }]),
+    );
+    const input = { arguments: { c: 'a+/b==' }, traceparent: '' };
+
+    expect(new RequestBuilder('', tool.operation).build(input, new Grant({})).headers).toContain('c=a+/b==');
+    expect(written(tool, { c: 'a; admin=1' })).toMatch(/^refused/);
+  });
+
+  it('offers the properties that only a condition declares', () => {
+    const schema = JSON.parse(`{
+      "properties": { "kind": { "type": "string" } },
+      "allOf": [{
+        "if": { "required": ["kind"] },
+        "then": { "properties": { "card": { "type": "string" }, "iban": false } },
+        "else": { "if": {}, "then": { "properties": { "iban": { "type": "string" } } } }
+      }],
+      "dependentSchemas": { "card": { "properties": { "cvc": { "type": "integer" } } } },
+      "unevaluatedProperties": false
+    }`);
+    const tool = onlyTool(posting('3.1.0', 'application/json', { schema }));
+
+    expect(tool.definition.inputSchema.properties).toEqual({
+      kind: TEXT,
+      card: TEXT,
+      iban: TEXT,
+      cvc: { type: 'integer' },
+    });
+    expect(written(tool, { card: '4', cvc: 1 })).toBe('POST /t application/json {"card":"4","cvc":1}');
+  });
+
+  it.each([
+    ['3.0.4', /^POST/],
+    ['3.1.2', /^refused/],
+  ])('is closed by additionalProperties beside a reference only since 3.1: %s', (openapi, result) => {
+    const media = fields({ p: { ...reference('Open'), additionalProperties: false } });
+    const document = {
+      ...posting(openapi, 'application/json', media),
+      components: { schemas: { Open: OBJECT } },
+    };
+    expect(written(onlyTool(document), { p: { a: 1 } })).toMatch(result);
+  });
+
+  it('says how a string is encoded, and shows the first of the examples of a parameter', () => {
+    const parameters = [
+      { name: 'icon', in: 'query', schema: { ...TEXT, contentEncoding: 'base64url' } },
+      { name: 'since', in: 'query', schema: { ...TEXT, example: 'any' }, examples: { a: { value: '7d' } } },
+    ];
+    expect(propertiesOf(getting('/t', parameters))).toMatchObject({
+      icon: { description: 'Encoded as base64url.' },
+      since: { description: '(example: 7d)' },
+    });
+  });
+
+  it('names the schemas that extend one with a discriminator', () => {
+    const family = (to: (name: string) => object, discriminator: unknown, dog: object = {}) => ({
+      Pet: { properties: { kind: TEXT }, discriminator },
+      Dog: { allOf: [to('Pet')], ...dog },
+      Cat: { allOf: [to('Pet')] },
+      Lion: { allOf: [to('Cat')] },
+    });
+    const definition = (name: string) => ({ $ref: `#/definitions/${name}` });
+    const older = swagger(
+      { '/t': { post: { parameters: [{ name: 'pet', in: 'body', schema: definition('Pet') }] } } },
+      { definitions: family(definition, 'kind', { 'x-discriminator-value': 'dog' }) },
+    );
+    const newer = {
+      ...posting('3.0.4', 'application/json', { schema: reference('Pet') }),
+      components: { schemas: family(reference, { propertyName: 'kind', mapping: { dog: 'Dog' } }) },
+    };
+
+    for (const document of [older, newer])
+      expect(propertiesOf(document).kind).toEqual({
+        ...TEXT,
+        description: '"kind" names the kind: dog, Cat, Lion.',
+      });
+  });
+});

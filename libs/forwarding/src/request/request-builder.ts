@@ -102,11 +102,16 @@ export class RequestBuilder {
       parameter.name,
       value,
       parameter,
-      parameter.style === 'cookie' ? verbatim : escapeComponent,
+      isRawCookie(parameter) ? verbatim : escapeComponent,
     );
     if (!pairs.every(isOneCookie)) throw invalidArgument(parameter.argument, 'cannot be written as a cookie');
     return pairs.map((pair) => pair.join('=')).join('; ');
   }
+}
+
+/** `content` of plain text is how a document before OpenAPI 3.2 asks for a cookie with no percent-encoding. */
+function isRawCookie({ style, mediaType }: HttpParameter): boolean {
+  return style === 'cookie' || mediaTypeOf(mediaType).essence === 'text/plain';
 }
 
 function isOneCookie([name, value]: Pair): boolean {

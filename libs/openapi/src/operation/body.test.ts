@@ -105,6 +105,7 @@ describe('a body', () => {
     expect(onlyTool(post({ requestBody: { content } })).operation.body?.fields).toEqual({
       address: { mediaType: 'application/json' },
       meta: { style: 'deepObject', explode: true },
+      note: { mediaType: 'text/plain' },
     });
   });
 

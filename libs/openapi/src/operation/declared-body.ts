@@ -141,5 +141,5 @@ function readRequestBody(reading: Reading): DeclaredBody | undefined {
   const schema = reader.read([description ? { description } : {}, media.schema ?? {}, ...sequence]);
   // springfox 3 never says that a body is required, though Spring refuses a request that lacks it.
   const isRequired = isTrue(required ?? SPRINGFOX_ID.test(textOf(route.operation.operationId)));
-  return { mediaType, schema, required: isRequired, fields: encodingsOf(reading, media) };
+  return { mediaType, schema, required: isRequired, fields: encodingsOf(reading, media, mediaType) };
 }

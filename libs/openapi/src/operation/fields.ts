@@ -48,8 +48,20 @@ export function readFields(
 function formField(reading: Reading, property: Schema, declared: BodyField): BodyField {
   if (declared.style || isMarkup(declared)) return declared;
   // OpenAPI's default for an object in a form, where no style is named, is JSON text.
-  const isJson = property.shape.types.includes('object') || kindOf(declared.mediaType ?? '') === 'json';
-  return isJson && !isJsonByItem(reading, property) ? { mediaType: JSON_TYPE } : {};
+  const { types } = property.shape;
+  const isJson = (types.length === 1 && types[0] === 'object') || kindOf(declared.mediaType ?? '') === 'json';
+  if (isJson) return isJsonByItem(reading, property) ? {} : { mediaType: JSON_TYPE };
+  // As plain text an object is still JSON, but a string has no quotes.
+  return mayBeObject(reading, property) ? { mediaType: 'text/plain' } : {};
+}
+
+function mayBeObject(reading: Reading, { shape }: Schema): boolean {
+  if (shape.types.length > 0) return shape.types.includes('object');
+  const branches = reading.reader.choicesOf(shape).flat();
+  return (
+    branches.length === 0 ||
+    branches.some(({ shape: { types } }) => types.length === 0 || types.includes('object'))
+  );
 }
 
 function multipartField(reading: Reading, property: Schema, declared: BodyField): BodyField {

@@ -1,4 +1,4 @@
-import type { HttpParameter, JsonObject } from '#contract';
+import type { HttpParameter, Json, JsonObject } from '#contract';
 import { prose, quote } from '../document/prose.js';
 import { isTrue, objectOf } from '../document/values.js';
 import type { Schema } from '../schema/model.js';
@@ -68,7 +68,11 @@ export function readParameters(
 function withFields(reading: Reading, parameter: Parameter, raw: JsonObject): Parameter {
   const { wire } = parameter;
   if (!wire.mediaType || kindOf(wire.mediaType) !== 'form') return parameter;
-  const encodings = encodingsOf(reading, reading.document.follow(objectOf(raw.content)[wire.mediaType]));
+  const encodings = encodingsOf(
+    reading,
+    reading.document.follow(objectOf(raw.content)[wire.mediaType]),
+    wire.mediaType,
+  );
   const { schema, fields } = readFields(reading, parameter.schema, encodings, 'form');
   return { ...parameter, schema, wire: { ...wire, ...(fields && { fields }) } };
 }
@@ -77,7 +81,11 @@ function withFields(reading: Reading, parameter: Parameter, raw: JsonObject): Pa
 export function schemaOf({ reader, document }: Reading, { name, raw }: Declaration): Schema {
   const [media] = Object.values(objectOf(raw.content));
   const source = raw.schema ?? (media ? document.follow(media).schema : ownSchema(raw)) ?? {};
-  const { description = '', deprecated = false, example = raw['x-example'] } = raw;
+  const {
+    description = '',
+    deprecated = false,
+    example = raw['x-example'] ?? firstExample(document, raw),
+  } = raw;
   const annotations: JsonObject = {
     // springfox repeats the name where the author gave no description.
     ...(description && prose(description, 100) !== name && { description }),
@@ -86,6 +94,12 @@ export function schemaOf({ reader, document }: Reading, { name, raw }: Declarati
   };
   const schema = reader.read([annotations, source]);
   return { ...schema, nullable: false, description: schema.description === name ? '' : schema.description };
+}
+
+function firstExample(document: Reading['document'], { examples }: JsonObject): Json | undefined {
+  const first = objectOf(Object.values(objectOf(examples))[0]);
+  const { dataValue, value } = typeof first.$ref === 'string' ? objectOf(document.lookUp(first.$ref)) : first;
+  return dataValue ?? value;
 }
 
 /** In Swagger 2.0 a parameter is its own schema. springfox writes a map of parameters as `items` of no type. */

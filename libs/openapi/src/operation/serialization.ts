@@ -46,15 +46,19 @@ export function serializationOf({ document }: Reading, raw: JsonObject, location
 }
 
 /** The `encoding` of a media type object, by field. */
-export function encodingsOf(reading: Reading, media: JsonObject): Map<string, BodyField> {
+export function encodingsOf(reading: Reading, media: JsonObject, mediaType: string): Map<string, BodyField> {
+  // Before OpenAPI 3.1 the style keywords are ignored in a multipart body.
+  const takesStyles = reading.document.version >= 3.1 || kindOf(mediaType) !== 'multipart';
   const encodings = Object.entries(objectOf(media.encoding));
   reading.document.spend(encodings.length * 50);
-  return new Map(encodings.map(([name, encoding]) => [name, readEncoding(reading, objectOf(encoding))]));
+  return new Map(
+    encodings.map(([name, encoding]) => [name, readEncoding(reading, objectOf(encoding), takesStyles)]),
+  );
 }
 
 /** Any of the style keywords overrides `contentType`. */
-function readEncoding(reading: Reading, encoding: JsonObject): BodyField {
-  if (['style', 'explode', 'allowReserved'].some((keyword) => keyword in encoding)) {
+function readEncoding(reading: Reading, encoding: JsonObject, takesStyles: boolean): BodyField {
+  if (takesStyles && ['style', 'explode', 'allowReserved'].some((keyword) => keyword in encoding)) {
     return serializationOf(reading, encoding, 'query');
   }
   const mediaType = textOf(encoding.contentType).split(',')[0]?.trim() ?? '';

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '#contract';
 import { describeUnresolved, type ApiDocument } from '../document/api-document.js';
-import { isTrue, listOf, textsOf } from '../document/values.js';
+import { isTrue, listOf, objectOf, textsOf } from '../document/values.js';
 import type { Sources } from './model.js';
 
 /** Spring's upload types, which springfox refers to as if they were models, defined or not. */
@@ -55,6 +55,29 @@ export function openChoices({ all }: Parts, document: ApiDocument): Json[][] {
   return [...all]
     .flatMap((part) => [branchesOf(listOf(part.oneOf)), branchesOf(listOf(part.anyOf))])
     .filter((branches) => branches.length > 1 && !branches.some(isTaken));
+}
+
+/** The properties that apply only under a condition, each with every way in which it is declared. */
+export function conditionalProperties(parts: JsonObject[], document: ApiDocument): Map<string, Json[]> {
+  const consequencesOf = (part: JsonObject): JsonObject[] =>
+    [part.then, part.else, ...Object.values(objectOf(part.dependentSchemas))]
+      .filter(isJsonObject)
+      .flatMap((consequence) => [...collectParts([consequence], document).all]);
+
+  const properties = new Map<string, Json[]>();
+  const reached = new Set(parts.flatMap(consequencesOf));
+  for (const part of reached) {
+    for (const [name, property] of Object.entries(objectOf(part.properties))) {
+      document.spend(20);
+      // `false` forbids the property in that case.
+      if (property === false) continue;
+      const variants = properties.get(name) ?? [];
+      variants.push(property);
+      properties.set(name, variants);
+    }
+    for (const nested of consequencesOf(part)) reached.add(nested);
+  }
+  return properties;
 }
 
 export function branchesOf(choice: Json[]): Json[] {

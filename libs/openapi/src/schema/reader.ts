@@ -5,7 +5,7 @@ import { listOf, objectOf, textOf, textsOf } from '../document/values.js';
 import { annotate, subtypesOf } from './annotations.js';
 import { readConstraints } from './constraints.js';
 import type { Schema, Shape, Sources } from './model.js';
-import { branchesOf, collectParts, openChoices, type Parts } from './parts.js';
+import { branchesOf, collectParts, conditionalProperties, openChoices, type Parts } from './parts.js';
 import { commonTypes } from './types.js';
 
 const MAX_MERGED_PARTS = 2000;
@@ -15,9 +15,8 @@ const TEXTUAL_CONTENT = /^text\/|json|xml$|yaml|jwt/i;
 const SHAPING_KEYWORDS = new Set(
   `type format enum const pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength
    maxLength items prefixItems minItems maxItems uniqueItems properties required additionalProperties
-   patternProperties unevaluatedProperties minProperties maxProperties discriminator contentMediaType`.split(
-    /\s+/,
-  ),
+   patternProperties unevaluatedProperties minProperties maxProperties discriminator contentMediaType
+   then else dependentSchemas`.split(/\s+/),
 );
 
 /** Reads the schemas of every dialect into one model, each of them once for the whole document. */
@@ -37,7 +36,7 @@ export class SchemaReader {
     let schema = this.schemas.get(sources);
     if (!schema) {
       const parts = collectParts(sources, this.document);
-      schema = annotate(this.shapeOf(parts), parts);
+      schema = annotate(this.shapeOf(parts), parts, this.document);
       this.schemas.set(sources, schema);
     }
     return schema;
@@ -144,7 +143,7 @@ export class SchemaReader {
       }
     }
 
-    for (const { property, hint } of parts.flatMap((part) => subtypesOf(part) ?? [])) {
+    for (const { property, hint } of parts.flatMap((part) => subtypesOf(part, this.document) ?? [])) {
       properties.get(property)?.push({ description: hint });
     }
 
@@ -154,6 +153,9 @@ export class SchemaReader {
     if (types.length === 0 && choices.length === 0) {
       if (properties.size > 0) types.push('object');
       else if (items.length > 0) types.push('array');
+    }
+    for (const [name, variants] of conditionalProperties(parts, this.document)) {
+      if (!properties.has(name)) properties.set(name, [{ anyOf: variants }]);
     }
     const constraints = readConstraints(binding, types, this.document);
     const weight = JSON.stringify(constraints).length;
@@ -170,7 +172,9 @@ export class SchemaReader {
       hasSubtypes,
       properties: isObject ? properties : new Map<string, Sources>(),
       required: isObject ? [...required] : [],
-      additionalProperties: isObject ? readAdditional(parts, hasSubtypes || choices.length > 0) : undefined,
+      additionalProperties: isObject
+        ? readAdditional(parts, new Set(binding), hasSubtypes || choices.length > 0)
+        : undefined,
       items: isArray && items.length > 0 ? items : undefined,
       prefixItems: isArray ? tuple.map((item: Json) => [item]) : [],
       choices: choices.map((branches) => branches.map((branch) => [branch])),
@@ -191,9 +195,16 @@ function declaresFile(part: JsonObject): boolean {
 }
 
 /** `isExtended` means that properties are also declared elsewhere, so this list cannot be the whole. */
-function readAdditional(parts: JsonObject[], isExtended: boolean): Shape['additionalProperties'] {
+function readAdditional(
+  parts: JsonObject[],
+  binding: Set<JsonObject>,
+  isExtended: boolean,
+): Shape['additionalProperties'] {
   if (parts.some((part) => isJsonObject(part.patternProperties))) return true;
-  const declared = parts.map((part) => part.additionalProperties ?? part.unevaluatedProperties);
+  const declared = parts.flatMap((part) => {
+    const additional = part.additionalProperties ?? part.unevaluatedProperties;
+    return binding.has(part) ? [additional] : [Boolean(additional) || undefined];
+  });
   if (declared.includes(false)) return isExtended ? undefined : false;
   const schemas = declared.filter(isJsonObject);
   if (schemas.length > 0) return isExtended || schemas.every(isJavaObject) || schemas;
