@@ -13,6 +13,8 @@ import {
 import { AuditLog, type CallFacts, CallTallies, Retention } from '#store';
 import type { CallRequest } from './call-request.js';
 
+/** JSON-RPC's code for invalid parameters. */
+const UNKNOWN_TOOL = '-32602';
 const DURATION_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 
 /** One call's identity and trace, from the moment it is known which tool was meant. */
@@ -101,10 +103,15 @@ export class Recorder {
     if (reply.ledger !== 'recorded')
       this.audit.record(facts, { failure, reason, httpStatus: status, timing });
 
-    sendSpan?.end();
+    // Only a call that was turned away for want of room failed in its sending.
+    sendSpan?.end(failure?.code === 'OVERLOADED' ? failure.code : undefined);
     span?.end(
-      failure && (known ? 'tool_error' : '-32602'),
-      failure && { 'toolgate.failure.code': failure.code, 'toolgate.failure.ran': failure.ran },
+      failure && (known ? 'tool_error' : UNKNOWN_TOOL),
+      failure && {
+        'toolgate.failure.code': failure.code,
+        'toolgate.failure.ran': failure.ran,
+        'rpc.response.status_code': known ? undefined : UNKNOWN_TOOL,
+      },
     );
     const elapsedMs = performance.now() - receivedAt;
     this.tallies.of(facts.gateway, source).count(elapsedMs, failure, status);

@@ -1,6 +1,7 @@
 import { SpanKind } from '@opentelemetry/api';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { serve } from '../../../test/harness/peers/loopback-server.js';
+import { newTraceContext } from './trace-context.js';
 import { Tracing } from './tracing.js';
 
 /** Ends one span, and returns its context and what a collector received that answers with these statuses. */
@@ -38,4 +39,17 @@ it('exports nothing that the sampler drops, and says so downstream', async () =>
     received: [],
     traceparent: expect.stringMatching(/-00$/),
   });
+});
+
+it.each([
+  [{ AMQP_URL: 'amqp://broker' }, 'calls/orders'],
+  [{}, undefined],
+])('gives a routing key only to a message for RabbitMQ: %j', async (env, key) => {
+  const tracing = (await Tracing.open('test', { OTEL_TRACES_EXPORTER: 'otlp', ...env }))!;
+  onTestFinished(() => tracing.close());
+  const start = vi.spyOn(tracing, 'start');
+
+  tracing.startMessaging('send', 'calls/orders', 'id', newTraceContext());
+
+  expect(start.mock.lastCall?.[3]['messaging.rabbitmq.destination.routing_key']).toBe(key);
 });

@@ -63,6 +63,7 @@ export class Tracing {
         'messaging.operation.type': operation,
         'messaging.destination.name': queue,
         'messaging.message.id': callId,
+        'messaging.rabbitmq.destination.routing_key': this.messagingSystem === 'rabbitmq' ? queue : undefined,
       },
     );
   }

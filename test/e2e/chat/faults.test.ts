@@ -257,8 +257,11 @@ it('puts the request, the model and the tool in one trace, without their content
   const [[root], [tool]] = [named('invoke_agent toolgate'), named('execute_tool getOrder')];
 
   expect(json.traceId).toBe(traceId);
-  expect(root).toMatchObject({ service: 'toolgate-chat', parentSpanId: spanId });
+  expect(root).toMatchObject({ service: 'toolgate-chat', kind: 'internal', parentSpanId: spanId });
+  expect(root!.attributes).toMatchObject({ 'gen_ai.conversation.id': expect.any(String) });
+  expect(tool!.attributes).toMatchObject({ 'mcp.method.name': 'tools/call' });
   const attributes = {
+    'gen_ai.conversation.id': root!.attributes['gen_ai.conversation.id'],
     'gen_ai.response.id': expect.stringMatching(/^chatcmpl-/),
     'gen_ai.usage.input_tokens': 11,
     'gen_ai.usage.output_tokens': 7,

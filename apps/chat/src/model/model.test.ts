@@ -17,6 +17,7 @@ async function complete(env: Record<string, string> = {}, request: Partial<Model
     stream: false,
     signal: new AbortController().signal,
     trace: newTraceContext(),
+    chatId: 'chat',
     onText: () => {},
     onRetry: () => {},
     ...request,

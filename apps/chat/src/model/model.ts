@@ -23,6 +23,7 @@ export interface ModelRequest {
   stream: boolean;
   signal: AbortSignal;
   trace: TraceContext;
+  chatId: string;
   onText(text: string): void;
   /** The text of the attempt that failed is void. */
   onRetry(): void;
@@ -79,7 +80,12 @@ export class Model {
   }
 
   private async attempt(request: ModelRequest): Promise<ModelReply | ModelFailure> {
-    const span = this.tracing?.start(`chat ${this.name}`, SpanKind.CLIENT, request.trace, this.attributes);
+    const body = this.bodyOf(request);
+    const span = this.tracing?.start(`chat ${this.name}`, SpanKind.CLIENT, request.trace, {
+      ...this.attributes,
+      ...requestAttributes(body),
+      'gen_ai.conversation.id': request.chatId,
+    });
     const reply = new ReplyBuilder();
     const seconds = this.runtime.settings.modelTimeoutSeconds;
     const stop = new AbortController();
@@ -95,7 +101,7 @@ export class Model {
       request.signal.throwIfAborted();
       const { traceparent, tracestate } = span ?? request.trace;
       const { data, request_id } = await this.client.chat.completions
-        .create(this.bodyOf(request), {
+        .create(body, {
           signal: stop.signal,
           headers: { traceparent, tracestate },
         })
@@ -169,6 +175,20 @@ function usableReply({ message, finishReason, usage }: ReplyBuilder): ModelReply
   if (finishReason === 'length')
     throw new ModelFailure('length', 'reached its limit of tokens before it answered', { final: true });
   throw new ModelFailure('empty', 'gave an empty reply');
+}
+
+function requestAttributes({
+  stream,
+  seed,
+  n,
+  response_format: format,
+}: ChatCompletionCreateParams): Attributes {
+  return {
+    'gen_ai.request.stream': stream || undefined,
+    'gen_ai.request.seed': seed ?? undefined,
+    'gen_ai.request.choice.count': n && n !== 1 ? n : undefined,
+    'gen_ai.output.type': format ? (format.type === 'text' ? 'text' : 'json') : undefined,
+  };
 }
 
 function attributesOf(reply: ReplyBuilder, requestId: string | null | undefined): Attributes {

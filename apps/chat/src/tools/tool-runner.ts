@@ -103,6 +103,7 @@ export class ToolRunner {
       'gen_ai.tool.name': tool.name,
       'gen_ai.tool.call.id': call.id,
       'gen_ai.tool.type': 'function',
+      'mcp.method.name': 'tools/call',
     });
     const result = await this.edge
       .call(

@@ -54,11 +54,12 @@ export class Chats {
   }
 
   async answer(request: ChatRequest): Promise<ChatResult> {
-    const span = this.tracing?.start('invoke_agent toolgate', SpanKind.SERVER, request.trace, {
+    const span = this.tracing?.start('invoke_agent toolgate', SpanKind.INTERNAL, request.trace, {
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.provider.name': 'openai',
       'gen_ai.request.model': this.runtime.settings.model,
       'gen_ai.agent.name': 'toolgate',
+      'gen_ai.conversation.id': request.chatId,
       'toolgate.gateway': request.identity.gateway,
     });
     const trace = span ?? request.trace ?? newTraceContext();
@@ -100,6 +101,7 @@ export class Chats {
       history,
       signal,
       trace,
+      chatId,
       emit,
     });
     const ending = await turn.run().catch((error: unknown) => ({ error: this.explain(error, request) }));

@@ -32,6 +32,7 @@ export interface TurnParts {
   history: History;
   signal: AbortSignal;
   trace: TraceContext;
+  chatId: string;
   /** Given if the caller watches the turn as it happens. */
   emit: ((event: TurnEvent) => void) | undefined;
 }
@@ -75,7 +76,7 @@ export class Turn {
   }
 
   private async askModel(outOfRounds: boolean): Promise<ModelReply> {
-    const { model, offer, settings, history, signal, trace, emit } = this.parts;
+    const { model, offer, settings, history, signal, trace, chatId, emit } = this.parts;
     const conversation = history.followedBy(this.messages);
     const reply = await model.complete({
       messages: [systemMessage(settings.chatInstructions, offer.instructions, outOfRounds), ...conversation],
@@ -84,6 +85,7 @@ export class Turn {
       stream: emit !== undefined,
       signal,
       trace,
+      chatId,
       onText: (text) => emit?.({ type: 'text', text }),
       onRetry: () => emit?.({ type: 'retry' }),
     });
