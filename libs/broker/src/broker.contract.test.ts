@@ -257,6 +257,29 @@ describe.each(['classic', 'quorum'] as const)('a %s queue', (kind) => {
     expect([transport.listeningSince, worker.transport.listeningSince]).toEqual(since);
   });
 
+  it('keeps its connections when the broker has no room for a queue, and makes it once there is', async () => {
+    const limited = await createVhost();
+    onTestFinished(() => limited.drop());
+    const { queue, open, envelope, serve } = await setUp(kind);
+    // Room for the caller's inbox and the worker's, and no more.
+    await limited.limitQueues(2);
+    const transport = await open(limited.url);
+    const worker = await serve(echo, limited.url);
+    const since = transport.listeningSince;
+    const reply = new Promise((resolve) => {
+      new CallClient(transport).publish(
+        { pattern: queue, data: envelope({ replyTo: transport.address }) },
+        resolve,
+      );
+    });
+    expect(worker.transport.connected).toBe(true);
+
+    await limited.limitQueues(3);
+
+    expect(await reply).toMatchObject({ response: { outcome: { content: [] } } });
+    expect(transport.listeningSince).toBe(since);
+  });
+
   it('passes on a cancellation that was made while the caller was cut off', async () => {
     const { queue, open, envelope, serve } = await setUp(kind);
     const proxy = await openProxy();

@@ -19,6 +19,9 @@ export interface Database {
 }
 
 export interface Vhost {
+  /** Lets another user in, and returns that user's URL. */
+  addUser(password: string): Promise<string>;
+  limitQueues(count: number): Promise<void>;
   url: string;
   drop(): Promise<void>;
 }
@@ -63,6 +66,15 @@ export async function createVhost(): Promise<Vhost> {
   await manage('PUT', `/permissions/${name}/guest`, { configure: '.*', write: '.*', read: '.*' });
   return {
     url: `${sharedAddresses().amqpUrl}/${name}`,
+    async limitQueues(value) {
+      await manage('PUT', `/vhost-limits/${name}/max-queues`, { value });
+    },
+    async addUser(password) {
+      const user = uniqueName();
+      await manage('PUT', `/users/${user}`, { password, tags: '' });
+      await manage('PUT', `/permissions/${name}/${user}`, { configure: '.*', write: '.*', read: '.*' });
+      return `amqp://${user}:${encodeURIComponent(password)}@${new URL(sharedAddresses().amqpUrl).host}/${name}`;
+    },
     async drop() {
       await manage('DELETE', `/vhosts/${name}`);
     },

@@ -11,6 +11,7 @@ import { decodeCalls, decodeNotices } from './wire.js';
 const RECONNECT_MS = 250;
 /** A process that starts while the broker restarts waits this long for it. */
 const RESTART_MS = 5000;
+const REDECLARE_MS = 2000;
 
 interface Subscription {
   queue: string;
@@ -80,7 +81,7 @@ export class AmqpTransport extends Transport {
     if (!link.open || link.blocked) return false;
     if (!queues.has(queue)) {
       queues.set(queue, false);
-      void this.change((session) => this.declare(session, queue));
+      this.prepare(queue);
     }
     return queues.get(queue) === true;
   }
@@ -178,11 +179,33 @@ export class AmqpTransport extends Transport {
     await consumer.consume(queue, onMessage, { noAck: true });
   }
 
-  private async declare({ link, publisher, queues }: Session, queue: string): Promise<void> {
+  private prepare(queue: string): void {
+    void this.change(async (session) => {
+      await this.declare(session, queue, () => {
+        // The next call that waits for the queue asks for it again.
+        if (session.queues.get(queue) === false) session.queues.delete(queue);
+        this.emit('writable');
+      });
+    });
+  }
+
+  /** A broker at its limit of queues refuses a new one. The link stays, for the sake of the other queues. */
+  private async declare(
+    { link, publisher, queues }: Session,
+    queue: string,
+    retry: () => void,
+  ): Promise<boolean> {
     const at = Date.now();
-    if (await link.declare(queue)) publisher.post(EVERYONE, { type: 'queueCreated', queue, at });
+    const made = await link.declare(queue);
+    if (made instanceof Error) {
+      this.log.warn({ queue, cause: made.message }, 'RabbitMQ refuses to make a queue');
+      setTimeout(() => link.open && retry(), REDECLARE_MS).unref();
+      return false;
+    }
+    if (made) publisher.post(EVERYONE, { type: 'queueCreated', queue, at });
     queues.set(queue, true);
     this.emit('writable');
+    return true;
   }
 
   private async subscribe(session: Session, subscription: Subscription): Promise<void> {
@@ -191,9 +214,10 @@ export class AmqpTransport extends Transport {
     subscription.consumerTag = undefined;
     if (!this.subscriptions.has(subscription)) return;
 
+    const again = (): void => void this.change((current) => this.subscribe(current, subscription));
     const onMessage = (message: ConsumeMessage | null): void => {
       // The broker cancels a consumer whose queue was deleted.
-      if (!message) return void this.change((current) => this.subscribe(current, subscription));
+      if (!message) return again();
 
       const acknowledge = (): void => publisher.afterNotices(() => link.consumer.ack(message));
       const calls = this.handleSafely(queue, () => decodeCalls(message.content));
@@ -201,7 +225,7 @@ export class AmqpTransport extends Transport {
         subscription.onDelivery({ calls, redelivered: message.fields.redelivered, acknowledge });
       else acknowledge();
     };
-    await this.declare(session, queue);
+    if (!(await this.declare(session, queue, again))) return;
     await link.consumer.prefetch(prefetch);
     subscription.consumerTag = (await link.consumer.consume(queue, onMessage)).consumerTag;
     subscription.firstConsumedAt ??= Date.now();

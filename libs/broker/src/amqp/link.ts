@@ -1,10 +1,12 @@
-import { type Channel, type ChannelModel, type ConfirmChannel, connect } from 'amqplib';
+import { unescape } from 'node:querystring';
+import { type Channel, type ChannelModel, type ConfirmChannel, connect, credentials } from 'amqplib';
 
 const CONNECT_TIMEOUT_MS = 3000;
 /** Each side gives up a silent peer after two or three of these, which leaves a call half of its usual 30 s. */
 const HEARTBEAT_SECONDS = '5';
 const CLOSE_TIMEOUT_MS = 1000;
 const NOT_FOUND = 404;
+const PRECONDITION_FAILED = 406;
 
 /** A queue holds this much before it turns calls away. */
 const MAX_QUEUE_BYTES = 256 * 2 ** 20;
@@ -59,29 +61,28 @@ export class Link {
     }
   }
 
-  /** Makes the work queue if it is missing, and says whether it was. One that exists keeps its type. */
-  async declare(queue: string): Promise<boolean> {
-    // Asking about a missing queue closes the channel that asked.
-    const probe = await this.connections[1]!.createChannel();
-    probe.on('error', () => {});
-    try {
-      await probe.checkQueue(queue);
-      await probe.close();
-      return false;
-    } catch (error) {
-      if (!(error instanceof Error && 'code' in error && error.code === NOT_FOUND)) throw error;
-    }
-    await this.consumer.assertQueue(queue, {
-      durable: true,
-      expires: UNUSED_QUEUE_MS,
-      arguments: {
-        'x-queue-type': this.options.queueType,
-        'x-max-length-bytes': MAX_QUEUE_BYTES,
-        'x-overflow': 'reject-publish',
-        'x-consumer-timeout': ACKNOWLEDGE_WITHIN_MS,
-      },
-    });
-    return true;
+  /**
+   * Makes the work queue if it is missing, and says whether it was, or why the broker would not. One that exists
+   * keeps its type.
+   */
+  async declare(queue: string): Promise<boolean | Error> {
+    if (!(await this.refusalOf((channel) => channel.checkQueue(queue), NOT_FOUND))) return false;
+
+    const make = (more: object) => (channel: Channel) =>
+      channel.assertQueue(queue, {
+        durable: true,
+        expires: UNUSED_QUEUE_MS,
+        arguments: {
+          'x-queue-type': this.options.queueType,
+          'x-max-length-bytes': MAX_QUEUE_BYTES,
+          'x-overflow': 'reject-publish',
+          ...more,
+        },
+      });
+    // A classic queue has no such timeout in RabbitMQ 4.3, and since 4.3.2 the argument is refused.
+    const timed = make({ 'x-consumer-timeout': ACKNOWLEDGE_WITHIN_MS });
+    if (!(await this.refusalOf(timed, PRECONDITION_FAILED))) return true;
+    return (await this.refusalOf(make({}), PRECONDITION_FAILED)) ?? true;
   }
 
   /** Drops the sockets at once: a broker that is blocked or gone would never answer a polite close. */
@@ -108,6 +109,23 @@ export class Link {
     this.sockets.abort();
   }
 
+  /** The broker's error, if it has this code. An error closes the channel, so each request has its own. */
+  private async refusalOf(
+    ask: (channel: Channel) => Promise<unknown>,
+    code: number,
+  ): Promise<Error | undefined> {
+    const channel = await this.connections[1]!.createChannel();
+    channel.on('error', () => {});
+    try {
+      await ask(channel);
+      await channel.close();
+      return undefined;
+    } catch (error) {
+      if (error instanceof Error && 'code' in error && error.code === code) return error;
+      throw error;
+    }
+  }
+
   private async connect(purpose: string): Promise<ChannelModel> {
     const url = new URL(this.options.url);
     if (!url.searchParams.has('heartbeat')) url.searchParams.set('heartbeat', HEARTBEAT_SECONDS);
@@ -116,6 +134,10 @@ export class Link {
       timeout: CONNECT_TIMEOUT_MS,
       signal: this.sockets.signal,
       clientProperties: { connection_name: `toolgate ${purpose}` },
+      // The URL holds them in UTF-8, which amqplib would read as Latin-1.
+      credentials: url.username
+        ? credentials.plain(unescape(url.username), unescape(url.password))
+        : undefined,
     };
     const connection = this.watch(await connect(url.href, socketOptions));
     this.connections.push(connection);
