@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_CONCURRENCY, DEFAULT_GATEWAY, HTTP_POOL, NAME, NAME_RULE, TOOLS_POOL } from '#contract';
 import { addClientCommands } from './commands/index.js';
 import type { StartOptions, WorkerOptions } from './roles/roles.js';
+import { inRoomyThread } from './roles/roomy-thread.js';
 
 // Each command loads only what it runs, so that `--help` and the client commands start quickly.
 const roles = (): Promise<typeof import('./roles/roles.js')> => import('./roles/roles.js');
@@ -37,7 +38,7 @@ program
 program
   .command('edge')
   .description('serve MCP to agents')
-  .action(async () => (await roles()).runEdge());
+  .action(() => inRoomyThread(async () => (await roles()).runEdge()));
 
 program
   .command('admin')

@@ -1,8 +1,18 @@
 import { setFlagsFromString } from 'node:v8';
 import { Runtime, Settings, StartupError } from '#runtime';
+import { onStopSignal } from './roomy-thread.js';
 
 /** npm passes on the Ctrl-C that the terminal has already delivered, which is not a second request to stop. */
 const ECHO_MS = 1000;
+
+const V8_FLAGS = [
+  // V8 takes a call's objects for long-lived, since so many are alive at each collection, and they never are.
+  '--no-allocation-site-pretenuring',
+  // A collection costs what the open calls hold, whenever it comes, so it need not come before the space is full.
+  '--no-minor-gc-task',
+  // On a busy machine, it would wait for helper threads that have no core.
+  '--no-parallel-scavenge',
+];
 
 /** Starts roles, and stops them on SIGTERM or Ctrl-C once their calls have ended. A second signal does not wait. */
 export async function runProcess(
@@ -16,10 +26,7 @@ export async function runProcess(
     );
   }
 
-  // V8 takes a call's objects for long-lived, since so many are alive at each collection, and they never are.
-  setFlagsFromString('--no-allocation-site-pretenuring');
-  // A collection costs what the open calls hold, whenever it comes, so it need not come before the space is full.
-  setFlagsFromString('--no-minor-gc-task');
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
 
   const runtime = new Runtime(settings, role);
   const started = runtime.start(() => startRoles(runtime));
@@ -37,7 +44,7 @@ export async function runProcess(
         () => process.exit(1),
       );
   };
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+  onStopSignal(stop);
   // One forgotten promise is a fault to report, and no reason to drop every other call.
   process.on('unhandledRejection', (error) => runtime.log.error({ err: error }, 'Unhandled rejection'));
 
