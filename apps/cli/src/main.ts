@@ -61,7 +61,11 @@ program
   .option('--tools <module>', 'serve the coded tools of this TypeScript or JavaScript module')
   .option('--gateway <id>', 'the gateway that gets those tools', name, DEFAULT_GATEWAY)
   .option('--concurrency <calls>', 'calls at once, for each queue', count, DEFAULT_CONCURRENCY)
-  .action(async (options: WorkerOptions) => (await roles()).runWorker(options));
+  .action((options: WorkerOptions) => {
+    const run = async (): Promise<void> => (await roles()).runWorker(options);
+    // An author's code may need what only the main thread can do.
+    return options.tools ? run() : inRoomyThread(run);
+  });
 
 program
   .command('move-to-postgres')

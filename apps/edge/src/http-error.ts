@@ -32,9 +32,6 @@ export function sendJson(
     'content-length': Buffer.byteLength(body),
     ...headers,
   });
-  // Given the body, `end` would send it in two pieces, through a slower system call.
-  response.socket?.cork();
-  response.write(body);
-  response.socket?.uncork();
-  response.end();
+  // `end(body)` would write at once, in two pieces. This is one, and leaves with the rest of this tick's responses.
+  response.write(body, () => response.end());
 }

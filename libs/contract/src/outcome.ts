@@ -53,6 +53,14 @@ export function succeed(text: string): Outcome {
   return { content: [{ type: 'text', text }] };
 }
 
+/** The inverse of `succeed`, for the many outcomes that are a text and nothing else. */
+export function onlyTextOf({ content, structuredContent, failure, meta }: Outcome): string | undefined {
+  const part = content[0];
+  if (content.length !== 1 || part?.type !== 'text' || structuredContent || failure || meta) return undefined;
+  for (const field in part) if (field !== 'type' && field !== 'text') return undefined;
+  return part.text;
+}
+
 /** The text is for a model: what happened, then what to do next. */
 export function fail(code: FailureCode, detail: string, ran: Ran = FAILURES[code].ran): Outcome {
   return { content: [{ type: 'text', text: `${detail}\n${adviceFor(code, ran)}` }], failure: { code, ran } };

@@ -1,6 +1,6 @@
 import { randomFillSync } from 'node:crypto';
 
-const entropy = Buffer.alloc(4096);
+const entropy = Buffer.alloc(16_384);
 let digits = '';
 let used = 0;
 

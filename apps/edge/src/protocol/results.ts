@@ -4,7 +4,15 @@ import {
   type RequestId,
   SERVER_INFO_META_KEY,
 } from '@modelcontextprotocol/server';
-import { type Content, type GatewayRecord, type JsonObject, type Outcome, stringifyJson } from '#contract';
+import {
+  type Content,
+  type GatewayRecord,
+  type JsonObject,
+  onlyTextOf,
+  type Outcome,
+  stringifyJson,
+  succeed,
+} from '#contract';
 import type { CallResult } from '#dispatch';
 import { SERVER_ERROR } from '../http-error.js';
 import type { CallMessage } from './direct-call.js';
@@ -17,8 +25,15 @@ interface ToolResult {
   structuredContent: JsonObject | undefined;
   isError: true | undefined;
   _meta: Record<string, unknown> | undefined;
-  resultType?: 'complete';
 }
+
+interface Frame {
+  before: string;
+  after: string;
+}
+
+const STATELESS_FRAMES = new WeakMap<GatewayRecord, Frame>();
+const SESSION_FRAMES = new WeakMap<GatewayRecord, Frame>();
 
 export interface RpcError {
   code: number;
@@ -61,19 +76,34 @@ export function responseText(
   { outcome, rejection }: CallResult,
   gateway: GatewayRecord,
 ): string {
-  const { id, stateless } = message;
+  const { id } = message;
   if (rejection) return errorText(id, toRpcError(rejection));
 
-  const task = stateless && newTask(message, outcome);
-  if (task) {
-    const _meta = { ...outcome.meta, [SERVER_INFO_META_KEY]: serverInfoOf(gateway) };
-    return JSON.stringify({ jsonrpc: '2.0', id, result: { resultType: 'task', ...task, _meta } });
-  }
+  const text = onlyTextOf(outcome);
+  const result =
+    text === undefined ? resultJson(message, outcome, gateway) : textResultJson(message, text, gateway);
+  return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}`;
+}
 
+function resultJson(message: CallMessage, outcome: Outcome, gateway: GatewayRecord): string {
   const result = toToolResult(outcome);
-  if (stateless) {
-    result.resultType = 'complete';
-    result._meta = { ...result._meta, [SERVER_INFO_META_KEY]: serverInfoOf(gateway) };
+  if (!message.stateless) return stringifyJson(result);
+
+  const task = newTask(message, outcome);
+  const _meta = { ...result._meta, [SERVER_INFO_META_KEY]: serverInfoOf(gateway) };
+  return stringifyJson(
+    task ? { resultType: 'task', ...task, _meta } : { ...result, resultType: 'complete', _meta },
+  );
+}
+
+/** Most results differ only in their text, so what stands around it is written once for each gateway. */
+function textResultJson(message: CallMessage, text: string, gateway: GatewayRecord): string {
+  const known = message.stateless ? STATELESS_FRAMES : SESSION_FRAMES;
+  let frame = known.get(gateway);
+  if (!frame) {
+    const json = resultJson(message, succeed(''), gateway);
+    const at = json.indexOf('""');
+    known.set(gateway, (frame = { before: json.slice(0, at), after: json.slice(at + 2) }));
   }
-  return stringifyJson({ jsonrpc: '2.0', id, result });
+  return frame.before + JSON.stringify(text) + frame.after;
 }

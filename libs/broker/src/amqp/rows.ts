@@ -2,6 +2,7 @@ import {
   type CallerContext,
   isJsonObject,
   type JsonObject,
+  onlyTextOf,
   type Outcome,
   type Reply,
   succeed,
@@ -145,10 +146,4 @@ export function fromReplyRow([id, outcome, status, ledger, reason, timing]: Repl
     timing: timing ? { queue: timing[0], worker: timing[1], upstream: timing[2] } : undefined,
   };
   return { type: 'reply', id, reply };
-}
-
-function onlyTextOf(outcome: Outcome): string | undefined {
-  const part = outcome.content[0];
-  const alone = outcome.content.length === 1 && Object.keys(outcome).length === 1;
-  return alone && part?.type === 'text' && Object.keys(part).length === 2 ? part.text : undefined;
 }
