@@ -49,6 +49,9 @@ export interface Outcome {
   meta?: JsonObject;
 }
 
+/** Opens the text that follows an upstream's body to say what only its headers do, such as where the next page is. */
+export const HEADERS_NOTE = "The response's headers add:";
+
 export function succeed(text: string): Outcome {
   return { content: [{ type: 'text', text }] };
 }

@@ -1,3 +1,4 @@
+import { HEADERS_NOTE } from '#contract';
 import { headerOf, type HttpResponse } from '../transport/exchange.js';
 import type { AddressMask } from './address.js';
 
@@ -28,5 +29,5 @@ export function describeContinuation({ status, headers }: HttpResponse, address:
   // The work is not done yet, and this is where to ask about it.
   const monitor = status === 202 && headerOf(headers, 'location');
   if (monitor) lines += `\nlocation: ${address.describeLocation(monitor)}`;
-  return lines && `The response's headers add:${lines}`;
+  return lines && HEADERS_NOTE + lines;
 }

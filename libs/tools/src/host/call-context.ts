@@ -1,6 +1,7 @@
 import {
   type Caller,
   type EarlierCall,
+  HEADERS_NOTE,
   isJsonObject,
   type JsonObject,
   type Outcome,
@@ -67,7 +68,10 @@ export function asArguments(args: object): JsonObject {
 }
 
 export function replyOf<Value>({ content, structuredContent }: Outcome): ToolReply<Value> {
-  const text = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+  // The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV.
+  const text = content
+    .flatMap((part) => (part.type === 'text' && !part.text.startsWith(HEADERS_NOTE) ? part.text : []))
+    .join('\n');
   return {
     value: readValue(text) as Value,
     text,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { stringifyJson } from '#contract';
+import { HEADERS_NOTE, stringifyJson } from '#contract';
 import { replyOf } from './call-context.js';
 import { outcomeOf } from './result.js';
 
@@ -65,4 +65,12 @@ it('never rounds a long integer', () => {
   const outcome = outcomeOf({ id: 9007199254740993n });
   expect(stringifyJson(outcome.structuredContent)).toBe('{"id":9007199254740993}');
   expect(replyOf(outcome).value).toEqual({ id: 9007199254740993n });
+});
+
+it("gives a calling tool an upstream's page without the note on its headers", () => {
+  const content = ['[{"id":1}]', `${HEADERS_NOTE}\nx-total-count: 120`].map((part) => ({
+    type: 'text' as const,
+    text: part,
+  }));
+  expect(replyOf({ content })).toMatchObject({ value: [{ id: 1 }], text: '[{"id":1}]', content });
 });
