@@ -41,12 +41,10 @@ export class Grant {
     const others = [basic?.password, oauth2?.clientSecret, token?.secret].filter(
       (value) => value !== undefined,
     );
-    this.secrets = new Secrets([
-      ...headers.flatMap(secretsOf),
-      ...Object.values(secretQuery),
-      ...passwords,
-      ...others,
-    ]);
+    this.secrets = new Secrets(
+      [...headers.flatMap(secretsOf), ...Object.values(secretQuery), ...passwords, ...others],
+      this.queryNames,
+    );
   }
 
   fillsQuery(name: string): boolean {

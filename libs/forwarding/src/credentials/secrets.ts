@@ -1,4 +1,7 @@
+import { unescape } from 'node:querystring';
+
 const REDACTED = '[redacted]';
+const QUERY_PAIR = /(?<=[?&])([^\s?&#=]+)=[^\s&#]*/g;
 
 /** A shorter value would match by chance. Results have the higher bar, since a false match there alters data. */
 const SHORTEST_IN_ERRORS = 4;
@@ -17,7 +20,11 @@ export class Secrets {
   private inErrors: RegExp | undefined;
   private readonly inResults: RegExp | undefined;
 
-  constructor(private readonly values: readonly string[]) {
+  constructor(
+    private readonly values: readonly string[],
+    /** Of the credentials that travel in the query, in lower case. */
+    private readonly queryNames: readonly string[],
+  ) {
     // Digits alone are an id, such as a tenant's, and replacing a number would break the JSON around it.
     this.inResults = patternFor(
       values.filter((value) => value.length >= SHORTEST_IN_RESULTS && /\D/.test(value)),
@@ -31,6 +38,13 @@ export class Secrets {
 
   redactResult(text: string): string {
     return this.inResults ? text.replace(this.inResults, REDACTED) : text;
+  }
+
+  /** A link often repeats the request's own query, where a credential is known by its name however short it is. */
+  redactLinks(text: string): string {
+    return this.redactResult(text).replace(QUERY_PAIR, (pair, name: string) =>
+      this.queryNames.includes(unescape(name).toLowerCase()) ? `${name}=${REDACTED}` : pair,
+    );
   }
 }
 

@@ -238,11 +238,11 @@ describe('what only the headers say', () => {
     expect(textOf(await resultOf(reply(200, '[]', { 'x-total': '9' }), {}, { trim: 'body' }))).toBe('[]');
   });
 
-  it('shows no credential that a link repeats', async () => {
+  it.each(['k3y-of-the-service', 's3cret', '1234567890123'])('hides the key %s in a link', async (key) => {
     const service = await startService((response, request) =>
       reply(200, '[]', { link: `<${request.url}&page=2>; rel="next"` })(response, request),
     );
-    const tool = toolOf(connect(service.url, { secretQuery: { key: 'k3y-of-the-service' } }));
+    const tool = toolOf(connect(service.url, { secretQuery: { key } }));
     expect(textOf(await tool())).toContain('next page: /things?key=[redacted]&page=2');
   });
 

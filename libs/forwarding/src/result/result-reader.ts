@@ -78,7 +78,7 @@ export class ResultReader {
 
     // A trim sees the headers, and decides by itself what a model is told of them.
     const more = trim ? '' : describeContinuation(response, this.address);
-    if (more) outcome.content.push({ type: 'text', text: secrets.redactResult(more) });
+    if (more) outcome.content.push({ type: 'text', text: secrets.redactLinks(more) });
     return { outcome, signedOut: false };
   }
 
@@ -130,7 +130,7 @@ export class ResultReader {
       : []) {
       if (headers[name]) lines.push(`${name}: ${headerOf(headers, name)}`);
     }
-    return secrets.redactResult(lines.join('\n'));
+    return secrets.redactLinks(lines.join('\n'));
   }
 }
 
