@@ -1,3 +1,4 @@
+export { replacesBasePath } from './document/base-url.js';
 export { DocumentError } from './document/errors.js';
 export {
   importDocument,
@@ -9,4 +10,4 @@ export { importOperation, type OperationInput } from './import-operation.js';
 export { legalName } from './operation/names.js';
 export type { ParameterSettings } from './operation/parameter-readings.js';
 export type { ImportedTool } from './operation/tool.js';
-export { replacesBasePath } from './document/base-url.js';
+export { switchOffCatchAlls } from './operation/wildcards.js';

@@ -1,4 +1,7 @@
-import { DocumentError, type ImportedApi, type ImportedTool } from '#openapi';
+import { DocumentError, type ImportedApi, type ImportedTool, switchOffCatchAlls } from '#openapi';
+
+/** Of segments, between the wildcards of each group and the operations of all. */
+const MAX_COMPARISONS = 64_000_000;
 
 /** The groups of one service as one API. Groups often overlap, and the first to list an operation wins. */
 export function mergeApis(apis: ImportedApi[]): ImportedApi {
@@ -12,14 +15,23 @@ export function mergeApis(apis: ImportedApi[]): ImportedApi {
 
   const tools = new Map<string, ImportedTool>();
   for (const api of apis) {
-    const prefix = shareBase ? '' : new URL(api.baseUrl).pathname.replace(/\/$/, '');
+    const prefix = new URL(api.baseUrl).pathname.replace(/\/$/, '');
     for (const tool of api.tools) {
-      const { basePath, path } = tool.operation;
-      const operation = { ...tool.operation, path: basePath === undefined ? prefix + path : path };
+      const { basePath = prefix, ...relative } = tool.operation;
+      const operation = shareBase ? tool.operation : { ...relative, path: basePath + relative.path };
       const route = `${operation.method} ${operation.path}`;
       if (!tools.has(route)) tools.set(route, { ...tool, operation });
     }
   }
+
+  let comparisons = 0;
+  switchOffCatchAlls([...tools.values()], new URL(baseUrl).pathname, {
+    spend(work) {
+      comparisons += work;
+      if (comparisons > MAX_COMPARISONS)
+        throw new DocumentError('The groups have too many wildcard paths. Import them one by one.');
+    },
+  });
   return {
     title: first.title,
     baseUrl,

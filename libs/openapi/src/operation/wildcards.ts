@@ -1,21 +1,26 @@
-import type { ApiDocument } from '../document/api-document.js';
 import type { ImportedTool } from './tool.js';
+
+const NOTE = 'Its wildcard reaches';
 
 /**
  * A variable that spans segments reaches every path below it. A tool that could so stand in for another, whose
  * rules it would escape, or for the whole service, is left for an operator to switch on.
  */
-export function switchOffCatchAlls(tools: ImportedTool[], basePath: string, document: ApiDocument): void {
+export function switchOffCatchAlls(
+  tools: ImportedTool[],
+  basePath: string,
+  budget: { spend(work: number): void },
+): void {
   const routes = tools.map((tool) => {
     const base = segmentsOf(tool.operation.basePath ?? basePath);
     return { tool, base, segments: [...base, ...segmentsOf(tool.operation.path)] };
   });
   for (const { tool, base, segments } of routes) {
     const start = segments.findIndex((segment) => segment.startsWith('{*'));
-    if (start === -1) continue;
+    if (start === -1 || tool.notes.some((note) => note.startsWith(NOTE))) continue;
 
     const prefix = segments.slice(0, start);
-    document.spend(routes.length * (start + 1));
+    budget.spend(routes.length * (start + 1));
     const covered = routes.find(
       (other) =>
         other.tool !== tool &&
@@ -25,7 +30,7 @@ export function switchOffCatchAlls(tools: ImportedTool[], basePath: string, docu
     if (!covered && !prefix.slice(base.length).every(isVariable)) continue;
 
     const reach = covered ? `${covered.method} ${covered.path} too` : 'every path of the service';
-    tool.notes.push(`Its wildcard reaches ${reach}, so it is switched off.`);
+    tool.notes.push(`${NOTE} ${reach}, so it is switched off.`);
     tool.enabled = false;
   }
 }
