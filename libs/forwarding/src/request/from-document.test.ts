@@ -206,6 +206,24 @@ describe('a document decides the request', () => {
       'POST /t application/x-ndjson 1\n',
     ],
     [
+      'a body in base64',
+      posting('3.0.3', 'image/png', { schema: { ...TEXT, format: 'base64' } }),
+      { body: 'aGk=' },
+      'POST /t image/png aGk=',
+    ],
+    [
+      'a body with an encoding, in a range',
+      posting('3.1.0', 'image/*', { schema: { contentEncoding: 'base64url' } }),
+      { body: 'aGk' },
+      'POST /t application/octet-stream aGk',
+    ],
+    [
+      'a body that is a byte array',
+      posting('3.0.3', 'image/png', { schema: { ...TEXT, format: 'byte' } }),
+      { body: FILE },
+      'POST /t image/png hi',
+    ],
+    [
       'a query language',
       posting('3.0.3', 'application/sparql-query', { schema: TEXT }),
       { body: 'ASK' },

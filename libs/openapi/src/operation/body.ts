@@ -38,7 +38,7 @@ export function readBody(reading: Reading, declared: DeclaredBody): Body {
   if ((kind === 'form' || kind === 'multipart') && isObject)
     return readForm(reading, declared, mediaType, kind);
   if (kind === 'multipart') return readForm(reading, asOnlyField(reading, declared), mediaType, kind);
-  if (kind === 'binary' || isFile) {
+  if ((kind === 'binary' || isFile) && !schema.isBase64) {
     return { wire: { mediaType, encoding: 'binary', required }, schema: asOneFile(schema, reader) };
   }
 
@@ -64,6 +64,7 @@ function concreteMediaType(reading: Reading, { mediaType, schema }: DeclaredBody
   // A boundary is chosen for each request.
   if (kind === 'multipart') return mediaType.includes('*') ? MULTIPART_TYPE : essenceOf(mediaType);
   if (!mediaType.includes('*')) return mediaType.trim();
+  if (kind === 'binary' && schema.isBase64) return BYTES_TYPE;
   // A range of binary types is narrowed by each call's file.
   return { json: JSON_TYPE, form: FORM_TYPE, text: 'text/plain', binary: essenceOf(mediaType) }[kind];
 }

@@ -60,6 +60,7 @@ export function annotate(shape: Shape, { all, nullable, isChoice }: Parts, docum
     default: typeof fallback !== 'string' || isShort(fallback) ? fallback : undefined,
     nullable,
     readOnly: isTrue(first('readOnly')),
+    isBase64: [encoding, textOf(shape.constraints.format)].some((name) => /^base64(?:url)?$/i.test(name)),
     isChoice,
   };
 }

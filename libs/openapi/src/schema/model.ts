@@ -32,6 +32,8 @@ export interface Schema {
   default?: Json;
   nullable: boolean;
   readOnly: boolean;
+  /** It is text that stands for bytes. The format `byte` does not count, since generators give it to raw ones too. */
+  isBase64: boolean;
   /** It was written as `oneOf` or `anyOf`, even if only one branch is left. */
   isChoice: boolean;
 }
