@@ -1,3 +1,6 @@
+/** The form of a header's or a cookie's name. */
+export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
 export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
 
 /** OpenAPI's styles, and `tabDelimited` for Swagger's `tsv`. */

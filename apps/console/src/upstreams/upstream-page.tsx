@@ -71,7 +71,6 @@ function Upstream({ upstream }: { upstream: Schemas['UpstreamReply'] }): ReactNo
       </Button>
       {!upstream.demo && (
         <>
-          {' '}
           <Button
             variant="default"
             leftSection={settings.paused ? <Play size={15} /> : <Pause size={15} />}

@@ -1,4 +1,5 @@
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+import { HTTP_TOKEN } from '#contract';
+
 const PRINTABLE_ASCII = /^[\t -~]*$/;
 const NO_CONTROLS = /^[\t -~\u0080-\uffff]*$/;
 
@@ -17,7 +18,7 @@ const TRANSPORT_HEADERS = new Set([
 ]);
 
 export function isToken(text: string): boolean {
-  return TOKEN.test(text);
+  return HTTP_TOKEN.test(text);
 }
 
 export function isSettableHeader(name: string): boolean {

@@ -1,4 +1,4 @@
-import type { HttpParameter, Json, JsonObject } from '#contract';
+import { HTTP_TOKEN, type HttpParameter, type Json, type JsonObject } from '#contract';
 import { prose, quote } from '../document/prose.js';
 import { isTrue, objectOf } from '../document/values.js';
 import type { Schema } from '../schema/model.js';
@@ -16,7 +16,6 @@ export interface Parameter {
 }
 
 const SPANNING = 'Any number of path segments, with a slash between them.';
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** These frame, route or trace the request, so only the gateway sets them. */
 const GATEWAY_HEADERS = new Set(
   `accept accept-encoding connection content-length content-type cookie expect host keep-alive
@@ -115,7 +114,7 @@ function isOffered(reading: Reading, declaration: Declaration, variables: string
     warn(reading, `The path parameter ${quote(name)} is not in the path, and is left out.`);
     return false;
   }
-  if (location === 'header' && !HEADER_NAME.test(name)) {
+  if (location === 'header' && !HTTP_TOKEN.test(name)) {
     warn(reading, `${quote(name)} cannot be the name of a header, and is left out.`);
     return false;
   }

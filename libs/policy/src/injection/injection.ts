@@ -2,6 +2,7 @@ import {
   type Caller,
   ExactNumber,
   type Expression,
+  HTTP_TOKEN,
   type HttpOperation,
   type InjectionRules,
   type Json,
@@ -17,7 +18,6 @@ import { spellingOf } from './spelling.js';
 import { visibleSchema } from './visible-schema.js';
 
 const VARIABLES = ['caller', 'gateway', 'callId', 'traceId'];
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const FRAMING_HEADERS =
   /^(host|connection|content-(length|type)|transfer-encoding|upgrade|expect|keep-alive|te)$/i;
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
@@ -36,7 +36,7 @@ interface Rule {
 export function checkInjection(rules: InjectionRules): void {
   compileAll('inject', rules.inject);
   for (const { name } of compileAll('injectHeaders', rules.injectHeaders)) {
-    if (!HEADER_NAME.test(name) || FRAMING_HEADERS.test(name)) {
+    if (!HTTP_TOKEN.test(name) || FRAMING_HEADERS.test(name)) {
       throw new RuleError(`injectHeaders: "${name}" is not a header that can be set.`);
     }
   }

@@ -1,7 +1,6 @@
-import { isJsonObject, type Json } from '#contract';
+import { HTTP_TOKEN, isJsonObject, type Json } from '#contract';
 
 const KEYWORD = 'x-mcp-header';
-const HEADER_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const MIRRORED_TYPES: (Json | undefined)[] = ['string', 'integer', 'boolean'];
 
 /** A 2026-07-28 client drops a tool whose schema misuses `x-mcp-header`, and its author would never hear why. */
@@ -19,7 +18,7 @@ export function mirrorProblem(
     if (!direct) return `${place} must be on a property that is reached through "properties" alone.`;
     if (!MIRRORED_TYPES.includes(schema.type))
       return `${place} must be on a string, an integer or a boolean.`;
-    if (typeof name !== 'string' || !HEADER_TOKEN.test(name)) return `${place} must be the name of a header.`;
+    if (typeof name !== 'string' || !HTTP_TOKEN.test(name)) return `${place} must be the name of a header.`;
     if (taken.has(name.toLowerCase())) return `${place} names the same header as another.`;
     taken.add(name.toLowerCase());
   }
