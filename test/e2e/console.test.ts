@@ -353,6 +353,24 @@ describe('the console', { timeout: 180_000 }, () => {
     expect(await row('token.create').innerText()).toContain('on-call');
   });
 
+  it.each([
+    ['Keys', 'New key', `${GATEWAY}/keys`],
+    ['Admin tokens', 'New token', '/tokens'],
+  ])('adds nothing to %s that has expired already', async (link, button, path) => {
+    await follow(link);
+    await press(button);
+    await page.getByRole('textbox', { name: 'Name', exact: true }).fill('stale');
+    const expiry = page.getByRole('dialog').getByLabel('Expires');
+    await expiry.fill('2001-02-03T04:05');
+    await press('Create');
+
+    // A browser that holds a form back puts the focus on the field at fault.
+    const isAtFault = (input: any) => input.validity.rangeUnderflow && input.matches(':focus');
+    expect(await expiry.evaluate(isAtFault)).toBe(true);
+    await press('Cancel');
+    expect((await stack.admin.get(path)).items.map(({ name }: any) => name)).not.toContain('stale');
+  });
+
   it("keeps a key's name and actions in a narrow window, and the closed menu out of the keyboard's way", async () => {
     await follow('Keys');
     await page.setViewportSize({ width: 390, height: 780 });

@@ -1,5 +1,6 @@
-import { afterAll, afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { newTraceContext, Runtime, Settings } from '#runtime';
+import { newTrace, startCollector } from '../../../../test/harness/peers/collector.js';
 import { startModel } from '../../../../test/harness/peers/model-server.js';
 import { Model, type ModelRequest } from './model.js';
 
@@ -89,6 +90,28 @@ it('passes the trace state on, and asks for no usage where the options say so', 
 
   expect(server.http.requests()[0]!.headers).toMatchObject(trace);
   expect(server.requests[0]).not.toHaveProperty('stream_options');
+});
+
+it("gives a span the request's options, except those at their defaults", async () => {
+  const collector = await startCollector();
+  onTestFinished(() => collector.close());
+  for (const [name, value] of Object.entries(collector.env)) vi.stubEnv(name, value);
+  const attributesFor = async (options: object, stream: boolean) => {
+    const { traceId, traceparent } = newTrace();
+    await complete({ TOOLGATE_LLM_OPTIONS: JSON.stringify(options) }, { stream, trace: { traceparent } });
+    const [span] = await collector.trace(traceId, 1);
+    const isOfRequest = ([name]: [string, unknown]) => /^gen_ai\.(request|output)\./.test(name);
+    return Object.fromEntries(Object.entries(span!.attributes).filter(isOfRequest));
+  };
+
+  expect(await attributesFor({ n: 1 }, false)).toEqual({ 'gen_ai.request.model': 'scripted' });
+  expect(await attributesFor({ seed: 7, n: 2, response_format: { type: 'json_object' } }, true)).toEqual({
+    'gen_ai.request.model': 'scripted',
+    'gen_ai.request.stream': true,
+    'gen_ai.request.seed': 7,
+    'gen_ai.request.choice.count': 2,
+    'gen_ai.output.type': 'json',
+  });
 });
 
 it('stops waiting to ask again when the caller goes', async () => {
