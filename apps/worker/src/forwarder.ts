@@ -10,7 +10,7 @@ import {
 import { Snapshots } from '#dispatch';
 import { type Forwarded, type Route, Upstream } from '#forwarding';
 import type { Tool } from '#policy';
-import { Runtime, type TraceContext, traceIdOf, type Tracing } from '#runtime';
+import { Runtime, serverAttributes, type TraceContext, traceIdOf, type Tracing } from '#runtime';
 import type { Job } from './admission.js';
 
 /** Sends jobs to their upstreams, over connections and tokens that last as long as an upstream is unchanged. */
@@ -114,13 +114,6 @@ const servers = new WeakMap<UpstreamRecord, Attributes>();
 /** The conventions require `url.full` too, which is left out because it holds arguments. */
 function serverOf(upstream: UpstreamRecord): Attributes {
   let server = servers.get(upstream);
-  if (!server) {
-    const { hostname, port, protocol } = new URL(upstream.settings.baseUrl);
-    server = {
-      'server.address': hostname.replace(/^\[|\]$/g, ''),
-      'server.port': Number(port || (protocol === 'https:' ? 443 : 80)),
-    };
-    servers.set(upstream, server);
-  }
+  if (!server) servers.set(upstream, (server = serverAttributes(upstream.settings.baseUrl)));
   return server;
 }

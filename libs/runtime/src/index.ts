@@ -11,4 +11,4 @@ export { Sealer } from './sealer.js';
 export { Settings } from './settings.js';
 export { addressOf, messageOf, StartupError } from './startup-error.js';
 export { newTraceContext, readTraceContext, type TraceContext, traceIdOf } from './trace-context.js';
-export { type Span, Tracing } from './tracing.js';
+export { serverAttributes, type Span, Tracing } from './tracing.js';

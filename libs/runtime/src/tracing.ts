@@ -92,6 +92,15 @@ export class Tracing {
   }
 }
 
+/** What a client's span says of the server that it calls. */
+export function serverAttributes(url: string): Attributes {
+  const { hostname, port, protocol } = new URL(url);
+  return {
+    'server.address': hostname.replace(/^\[|\]$/g, ''),
+    'server.port': Number(port || (protocol === 'https:' ? 443 : 80)),
+  };
+}
+
 let clockOrigin = performance.timeOrigin;
 
 /** The SDK starts spans on whole milliseconds, which is longer than most steps of a call take. */

@@ -6,7 +6,15 @@ import type {
   ChatCompletionFunctionTool,
 } from 'openai/resources/chat/completions';
 import { isJsonObject } from '#contract';
-import { messageOf, type Runtime, StartupError, type TraceContext, traceIdOf, type Tracing } from '#runtime';
+import {
+  messageOf,
+  type Runtime,
+  serverAttributes,
+  StartupError,
+  type TraceContext,
+  traceIdOf,
+  type Tracing,
+} from '#runtime';
 import { type AssistantMessage, type Message, wellFormed } from './messages.js';
 import { ModelClient } from './model-client.js';
 import { ModelFailure } from './model-failure.js';
@@ -50,13 +58,11 @@ export class Model {
     const { modelKey, modelOptions } = runtime.settings;
     this.options = JSON.parse(modelOptions) as object;
     this.client = new ModelClient(url, modelKey);
-    const { hostname, port, protocol } = new URL(url);
     this.attributes = {
       'gen_ai.operation.name': 'chat',
       'gen_ai.provider.name': 'openai',
       'gen_ai.request.model': name,
-      'server.address': hostname,
-      'server.port': Number(port || (protocol === 'https:' ? 443 : 80)),
+      ...serverAttributes(url),
     };
   }
 
