@@ -1,12 +1,16 @@
 import { expect, it } from 'vitest';
+import { HEADERS_NOTE } from '#contract';
 import { limitText } from './result-size.js';
 
-it('keeps the note after a long page in its preview', () => {
-  const texts = [JSON.stringify(Array(1000).fill('row')), 'next page: ?page=2'];
-  const { outcome } = limitText({ content: texts.map((text) => ({ type: 'text', text })) }, 'call', 400);
+it("keeps a long page's note beside its preview, and out of the text that getResult pages through", () => {
+  const [body, note] = [JSON.stringify(Array(1000).fill('row')), `${HEADERS_NOTE}\nnext page: ?page=2`];
+  const content = [body, note].map((text) => ({ type: 'text', text }) as const);
+  const { outcome, overflow } = limitText({ content }, 'call', 400);
 
-  expect(outcome.content[0]).toEqual({
-    type: 'text',
-    text: expect.stringMatching(/^\["row",.*more items"\]\nnext page: \?page=2$/),
-  });
+  expect(outcome.content).toEqual([
+    { type: 'text', text: expect.stringMatching(/^\["row",.*more items"\]$/) },
+    { type: 'text', text: expect.stringContaining('getResult') },
+    { type: 'text', text: note },
+  ]);
+  expect(overflow?.text).toBe(body);
 });

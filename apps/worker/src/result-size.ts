@@ -1,4 +1,4 @@
-import { type Content, type Outcome, stringifyJson } from '#contract';
+import { bodyTextOf, type Content, isBodyText, type Outcome, stringifyJson } from '#contract';
 import type { Payload } from '#store';
 import { previewOf } from './preview.js';
 
@@ -11,8 +11,7 @@ const PREVIEW_SHARE = 1 / 4;
 export function limitText(outcome: Outcome, callId: string, maxBytes: number): Payload {
   if (charactersIn(outcome) * 3 <= maxBytes) return { outcome };
 
-  const texts = outcome.content.flatMap((part) => (part.type === 'text' ? part.text : []));
-  const text = texts.join('\n');
+  const text = bodyTextOf(outcome);
   const totalBytes = Buffer.byteLength(text);
   if (totalBytes <= maxBytes) return { outcome };
 
@@ -20,20 +19,12 @@ export function limitText(outcome: Outcome, callId: string, maxBytes: number): P
     `This is only a preview: the result is ${totalBytes} bytes, too long to show at once. Ask for less if the tool can, ` +
     `or read it page by page by calling getResult with ${JSON.stringify({ callId })}.`;
   const content: Content[] = [
-    { type: 'text', text: previewOfAll(texts, Math.floor(maxBytes * PREVIEW_SHARE)) },
+    { type: 'text', text: previewOf(text, Math.floor(maxBytes * PREVIEW_SHARE)) },
     { type: 'text', text: note },
-    ...outcome.content.filter(({ type }) => type !== 'text'),
+    ...outcome.content.filter((part) => !isBodyText(part)),
   ];
   const meta = { ...outcome.meta, 'toolgate/preview': { callId, totalBytes } };
   return { outcome: { content, failure: outcome.failure, meta }, overflow: { text, pageBytes: maxBytes } };
-}
-
-/** A short last text, such as where the next page is, stays whole, and the JSON before it stays JSON. */
-function previewOfAll(texts: string[], maxBytes: number): string {
-  const ending = `\n${texts.at(-1)}`;
-  const endingBytes = Buffer.byteLength(ending);
-  if (texts.length === 1 || endingBytes > maxBytes / 2) return previewOf(texts.join('\n'), maxBytes);
-  return previewOf(texts.slice(0, -1).join('\n'), maxBytes - endingBytes) + ending;
 }
 
 /** Turns a preview that `limitText` made into one that promises no pages. */

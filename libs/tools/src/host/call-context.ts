@@ -1,7 +1,7 @@
 import {
+  bodyTextOf,
   type Caller,
   type EarlierCall,
-  HEADERS_NOTE,
   isJsonObject,
   type JsonObject,
   type Outcome,
@@ -67,11 +67,9 @@ export function asArguments(args: object): JsonObject {
   return sent;
 }
 
-export function replyOf<Value>({ content, structuredContent }: Outcome): ToolReply<Value> {
-  // The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV.
-  const text = content
-    .flatMap((part) => (part.type === 'text' && !part.text.startsWith(HEADERS_NOTE) ? part.text : []))
-    .join('\n');
+export function replyOf<Value>(outcome: Outcome): ToolReply<Value> {
+  const { content, structuredContent } = outcome;
+  const text = bodyTextOf(outcome);
   return {
     value: readValue(text) as Value,
     text,
