@@ -26,8 +26,9 @@ function quoting(tool: string, lines: number): Workload {
   };
 }
 
-function throughInvoker({ tool, args, verify }: Workload): Workload {
-  return { tool: 'invokeTool', args: (id) => `{"toolName":"${tool}","parameters":${args(id)}}`, verify };
+function throughInvoker(inner: Workload): Workload {
+  const args = (id: number) => `{"toolName":"${inner.tool}","parameters":${inner.args(id)}}`;
+  return { ...inner, tool: 'invokeTool', args };
 }
 
 function documentOf(operationId: string): object {
