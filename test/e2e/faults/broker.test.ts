@@ -103,10 +103,15 @@ describe('every call completes, and each write runs once,', () => {
   }, 180_000);
 
   it('when a queue is deleted with calls in it', async () => {
+    // One edge publishes no more than the worker prefetches.
+    const secondEdge = await stack.startEdge();
+    onTestFinished(() => secondEdge.stop());
     const shop = await openShop(stack, { maxConcurrency: 1 });
     const channel = await openChannel();
     const held = shop.upstream.hold(WRITE);
-    const replies = Promise.all(['A1', 'A2', 'A3'].map((orderId) => shop.refund(orderId)));
+    const replies = Promise.all(
+      ['A1', 'A2', 'A3'].map((orderId, index) => shop.refund(orderId, { edge: index % 2 })),
+    );
     await held.received;
     await until('a call in the queue', async () => (await channel.checkQueue(shop.queue)).messageCount > 0);
 
