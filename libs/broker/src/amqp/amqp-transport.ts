@@ -5,30 +5,20 @@ import { addressOf, type Logger, messageOf, StartupError } from '#runtime';
 import type { Notice } from '../notices.js';
 import { type Consumer, type Delivery, EVERYONE, Transport } from '../transport.js';
 import { type AmqpOptions, Link } from './link.js';
+import { dropIfMalformed } from './malformed.js';
 import { NOTICE_EXCHANGE, Publisher } from './publisher.js';
-import { decodeCalls, decodeNotices } from './wire.js';
+import { decodeNotices } from './wire.js';
+import { type Subscription, WorkQueues } from './work-queues.js';
 
 const RECONNECT_MS = 250;
 /** A process that starts while the broker restarts waits this long for it. */
 const RESTART_MS = 5000;
-const REDECLARE_MS = 2000;
-
-interface Subscription {
-  queue: string;
-  prefetch: number;
-  onDelivery(delivery: Delivery): void;
-  consumerTag?: string;
-  firstConsumedAt?: number;
-}
 
 /** What lasts only as long as one link. */
 interface Session {
   link: Link;
   publisher: Publisher;
-  /** Work queues by whether they are known to exist yet. */
-  queues: Map<string, boolean>;
-  /** Prefetch is set on the channel for its next consumer, so topology changes take turns. */
-  lastChange: Promise<void>;
+  queues: WorkQueues;
 }
 
 export class AmqpTransport extends Transport {
@@ -78,12 +68,7 @@ export class AmqpTransport extends Transport {
 
   canSend(queue: string): boolean {
     const { link, queues } = this.session;
-    if (!link.open || link.blocked) return false;
-    if (!queues.has(queue)) {
-      queues.set(queue, false);
-      this.prepare(queue);
-    }
-    return queues.get(queue) === true;
+    return link.open && !link.blocked && queues.exists(queue);
   }
 
   send(queue: string, call: ToolCall, alone: boolean): void {
@@ -101,13 +86,11 @@ export class AmqpTransport extends Transport {
   ): Promise<Consumer> {
     const subscription: Subscription = { queue, prefetch, onDelivery };
     this.subscriptions.add(subscription);
-    await this.change((session) => this.subscribe(session, subscription));
+    await this.session.queues.subscribe(subscription);
     return {
       stop: () => {
         this.subscriptions.delete(subscription);
-        return this.change(async ({ link }) => {
-          if (subscription.consumerTag) await link.consumer.cancel(subscription.consumerTag);
-        });
+        return this.session.queues.unsubscribe(subscription);
       },
     };
   }
@@ -131,18 +114,17 @@ export class AmqpTransport extends Transport {
       throw error;
     }
 
-    const queues = new Map<string, boolean>();
     const publisher = new Publisher(link, {
       rejected: (callIds, why) => this.emit('rejected', callIds, why),
       unroutable: (queue, callIds) => {
-        if (queues.get(queue)) queues.delete(queue);
+        queues.forget(queue);
         this.emit('unroutable', callIds);
       },
     });
-    this.session = { link, publisher, queues, lastChange: Promise.resolve() };
+    const queues: WorkQueues = new WorkQueues(link, publisher, this.log, () => this.emit('writable'));
+    this.session = { link, publisher, queues };
     this.listeningSince = Date.now();
-    for (const subscription of this.subscriptions)
-      void this.change((session) => this.subscribe(session, subscription));
+    for (const subscription of this.subscriptions) void queues.subscribe(subscription);
     this.emit('connected');
     void link.lost.then((cause) => this.reconnect(cause));
   }
@@ -173,62 +155,10 @@ export class AmqpTransport extends Transport {
     await consumer.bindQueue(queue, NOTICE_EXCHANGE, EVERYONE);
     const onMessage = (message: ConsumeMessage | null): void => {
       if (!message) return link.fail(new Error('The inbox was deleted.'));
-      const notices = this.handleSafely(queue, () => decodeNotices(message.content)) ?? [];
-      for (const notice of notices) this.handleSafely(queue, () => this.receive(notice));
+      const notices = dropIfMalformed(this.log, queue, () => decodeNotices(message.content)) ?? [];
+      for (const notice of notices) dropIfMalformed(this.log, queue, () => this.receive(notice));
     };
     await consumer.consume(queue, onMessage, { noAck: true });
-  }
-
-  private prepare(queue: string): void {
-    void this.change(async (session) => {
-      await this.declare(session, queue, () => {
-        // The next call that waits for the queue asks for it again.
-        if (session.queues.get(queue) === false) session.queues.delete(queue);
-        this.emit('writable');
-      });
-    });
-  }
-
-  /** A broker at its limit of queues refuses a new one. The link stays, for the sake of the other queues. */
-  private async declare(
-    { link, publisher, queues }: Session,
-    queue: string,
-    retry: () => void,
-  ): Promise<boolean> {
-    const at = Date.now();
-    const made = await link.declare(queue);
-    if (made instanceof Error) {
-      this.log.warn({ queue, cause: made.message }, 'RabbitMQ refuses to make a queue');
-      setTimeout(() => link.open && retry(), REDECLARE_MS).unref();
-      return false;
-    }
-    if (made) publisher.post(EVERYONE, { type: 'queueCreated', queue, at });
-    queues.set(queue, true);
-    this.emit('writable');
-    return true;
-  }
-
-  private async subscribe(session: Session, subscription: Subscription): Promise<void> {
-    const { link, publisher } = session;
-    const { queue, prefetch } = subscription;
-    subscription.consumerTag = undefined;
-    if (!this.subscriptions.has(subscription)) return;
-
-    const again = (): void => void this.change((current) => this.subscribe(current, subscription));
-    const onMessage = (message: ConsumeMessage | null): void => {
-      // The broker cancels a consumer whose queue was deleted.
-      if (!message) return again();
-
-      const acknowledge = (): void => publisher.afterNotices(() => link.consumer.ack(message));
-      const calls = this.handleSafely(queue, () => decodeCalls(message.content));
-      if (calls?.length)
-        subscription.onDelivery({ calls, redelivered: message.fields.redelivered, acknowledge });
-      else acknowledge();
-    };
-    if (!(await this.declare(session, queue, again))) return;
-    await link.consumer.prefetch(prefetch);
-    subscription.consumerTag = (await link.consumer.consume(queue, onMessage)).consumerTag;
-    subscription.firstConsumedAt ??= Date.now();
   }
 
   /**
@@ -240,24 +170,6 @@ export class AmqpTransport extends Transport {
       if (subscription.queue !== queue || (subscription.firstConsumedAt ?? Infinity) >= createdAt) continue;
       subscription.firstConsumedAt = undefined;
       this.session.link.fail(new Error(`${queue} was deleted and made again.`));
-    }
-  }
-
-  /** A change that fails gives up the link, and the next link is built from scratch. */
-  private change(work: (session: Session) => Promise<void>): Promise<void> {
-    const { session } = this;
-    session.lastChange = session.lastChange
-      .then(() => (session.link.open ? work(session) : undefined))
-      .catch((error: unknown) => session.link.fail(error));
-    return session.lastChange;
-  }
-
-  private handleSafely<T>(queue: string, handle: () => T): T | undefined {
-    try {
-      return handle();
-    } catch (error) {
-      this.log.error({ queue, cause: messageOf(error) }, 'Dropped a malformed message');
-      return undefined;
     }
   }
 }
