@@ -342,7 +342,7 @@ describe('the console', { timeout: 180_000 }, () => {
     await press('Cancel');
 
     await follow('Calls');
-    await page.getByRole('searchbox').fill('0af7651916cd');
+    await page.getByRole('searchbox', { name: 'Paste a call or trace id' }).fill('0af7651916cd');
     await see('This is not a whole call or trace id');
   });
 
