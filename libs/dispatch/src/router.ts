@@ -60,10 +60,7 @@ export class Router {
       request.idempotencyKey == null
         ? this.start(allowed, stored)
         : this.idempotency.once(tool, request, recording.facts, () => this.start(allowed, stored));
-    return reply.then((ended) => {
-      this.cache.forget(request.context.owner);
-      return ended;
-    });
+    return reply.finally(() => this.cache.forget(request.context.owner));
   }
 
   private start(allowed: AllowedCall, stored: boolean): Promise<Reply> {
