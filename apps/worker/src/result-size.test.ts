@@ -14,3 +14,11 @@ it("keeps a long page's note beside its preview, and out of the text that getRes
   ]);
   expect(overflow?.text).toBe(body);
 });
+
+it('limits a body that begins like the note', () => {
+  const text = `${HEADERS_NOTE} ${'x'.repeat(5000)}`;
+  const { outcome, overflow } = limitText({ content: [{ type: 'text', text }] }, 'call', 400);
+
+  expect(JSON.stringify(outcome.content).length).toBeLessThan(1000);
+  expect(overflow?.text).toBe(text);
+});

@@ -52,13 +52,19 @@ export interface Outcome {
 /** Opens the text that follows an upstream's body to say what only its headers do, such as where the next page is. */
 export const HEADERS_NOTE = "The response's headers add:";
 
-/** The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV. */
-export function isBodyText(part: Content): part is Content & { type: 'text' } {
-  return part.type === 'text' && !part.text.startsWith(HEADERS_NOTE);
+/**
+ * The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV. It never comes
+ * first, so a body that begins with the same words is still the body.
+ */
+export function isBodyText(part: Content, place: number): part is Content & { type: 'text' } {
+  return part.type === 'text' && (place === 0 || !part.text.startsWith(HEADERS_NOTE));
 }
 
 export function bodyTextOf({ content }: Outcome): string {
-  return content.flatMap((part) => (isBodyText(part) ? part.text : [])).join('\n');
+  return content
+    .filter(isBodyText)
+    .map(({ text }) => text)
+    .join('\n');
 }
 
 export function succeed(text: string): Outcome {
