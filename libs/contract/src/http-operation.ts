@@ -1,3 +1,5 @@
+import type { Json } from './json.js';
+
 /** The form of a header's or a cookie's name. */
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
@@ -68,4 +70,11 @@ export interface HttpOperation {
   body?: HttpBody;
   /** The media types that its successful responses declare, with JSON where only a schema implies it. */
   produces: string[];
+}
+
+/** What the gateway put into one call's arguments, which a link in the response may repeat. */
+export interface Injected {
+  values: Json[];
+  /** Who fills the parameter of this name. Nothing if both do, or if the tool has none. */
+  fillerOf(name: string): 'gateway' | 'model' | undefined;
 }

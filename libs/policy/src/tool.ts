@@ -4,6 +4,7 @@ import {
   DEFAULT_LONG_TIMEOUT_MS,
   DEFAULT_TIMEOUT_MS,
   type Expression,
+  type Injected,
   type InputSchema,
   type JsonObject,
   stringifyJson,
@@ -38,6 +39,7 @@ export type Verdicts = Map<string, string | undefined>;
 export interface PreparedCall {
   arguments: JsonObject;
   headers?: Record<string, string>;
+  injected?: Injected;
   needsApproval: boolean;
 }
 
@@ -121,9 +123,10 @@ export class Tool {
     const { injection, guard, approval, lookalikes } = this.rules;
     let args = this.checker.respell(sent);
     let headers: Record<string, string> | undefined;
+    let injected: Injected | undefined;
     try {
       if (!injection.isEmpty) {
-        args = injection.fillArguments(args, scope);
+        ({ filled: args, injected } = injection.fillArguments(args, scope));
         headers = injection.headers(scope);
       }
     } catch (error) {
@@ -142,7 +145,7 @@ export class Tool {
       return new Refusal('DENIED', 'A business rule does not allow this call with these arguments.', denial);
     const needsApproval =
       approval !== undefined && !isFalse(approval, { caller: scope.caller, args: checked.arguments });
-    return { arguments: checked.arguments, headers, needsApproval };
+    return { arguments: checked.arguments, headers, injected, needsApproval };
   }
 
   /** The model hears only of faults in its own part of the arguments. Any other lies in the context. */

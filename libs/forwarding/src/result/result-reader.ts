@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { ExpressionError, fail, stringifyJson, succeed } from '#contract';
-import type { Expression, HttpOperation, Outcome } from '#contract';
+import type { Expression, HttpOperation, Injected, Outcome } from '#contract';
 import type { Secrets } from '../credentials/secrets.js';
 import { mediaTypeOf, type MediaType } from '../media-type.js';
 import { headerOf, type HttpResponse } from '../transport/exchange.js';
@@ -8,7 +8,8 @@ import type { AddressMask } from './address.js';
 import { binaryContent, bodyText } from './content.js';
 import { failingEnvelope } from './envelope.js';
 import { answeredFailure } from './failures.js';
-import { describeContinuation } from './paging.js';
+import { withoutInjected } from './injected.js';
+import { describeContinuation, type LinkFilter } from './paging.js';
 import { variablesOf, type CompiledRules, type ResponseVariables } from './rules.js';
 
 const LONGEST_ERROR_BODY = 16_000;
@@ -50,7 +51,8 @@ export class ResultReader {
     this.isConditional = operation.parameters.some(({ name }) => CONDITION_HEADER.test(name));
   }
 
-  read(response: HttpResponse, secrets: Secrets): Reading {
+  read(response: HttpResponse, secrets: Secrets, injected?: Injected): Reading {
+    const filter: LinkFilter = (link) => withoutInjected(link, this.operation.path, injected);
     const type = mediaTypeOf(headerOf(response.headers, 'content-type'));
     const text = bodyText(response, type, this.expectsJson);
     const { successWhen, trim } = this.rules;
@@ -63,7 +65,7 @@ export class ResultReader {
     if (fault) {
       // A rule decides whether the call failed, but an envelope's code still tells how.
       const { status } = this.faultByDefault(response, type, text) ?? fault;
-      const detail = this.describeFault(fault, response, text, secrets);
+      const detail = this.describeFault(fault, response, text, secrets, filter);
       return {
         outcome: answeredFailure(detail, status, this.readOnly),
         signedOut: isSignedOut(status, response),
@@ -72,12 +74,12 @@ export class ResultReader {
 
     let outcome: Outcome;
     if (text === undefined) outcome = { content: binaryContent(response, type) };
-    else if (!/\S/.test(text)) outcome = succeed(this.describeEmpty(response, secrets));
+    else if (!/\S/.test(text)) outcome = succeed(this.describeEmpty(response, secrets, filter));
     else if (trim && variables) outcome = trimmed(trim, variables, secrets);
     else outcome = succeed(secrets.redactResult(text));
 
     // A trim sees the headers, and decides by itself what a model is told of them.
-    const more = trim ? '' : describeContinuation(response, this.address);
+    const more = trim ? '' : describeContinuation(response, this.address, filter);
     if (more) outcome.content.push({ type: 'text', text: secrets.redactLinks(more) });
     return { outcome, signedOut: false };
   }
@@ -102,6 +104,7 @@ export class ResultReader {
     response: HttpResponse,
     text: string | undefined,
     secrets: Secrets,
+    filter: LinkFilter,
   ): string {
     const { status, headers, body } = response;
     const location = headerOf(headers, 'location');
@@ -109,7 +112,7 @@ export class ResultReader {
 
     let detail = `The upstream answered ${statusLine(status)}${remark}.`;
     if (location && status >= 300 && status < 400) {
-      detail += ` It redirects to ${this.address.describeLocation(location)}, and redirects are not followed.`;
+      detail += ` It redirects to ${filter(this.address.describeLocation(location))}, and redirects are not followed.`;
     }
     if (retryAfter) detail += ` Retry-After: ${retryAfter}.`;
     if (text === undefined) detail += ` Its body is ${body.length} bytes of binary data.`;
@@ -121,10 +124,11 @@ export class ResultReader {
     return `${safe.slice(0, LONGEST_ERROR_BODY).replace(/[\ud800-\udbff]$/, '')}\n[The rest of the body is left out.]`;
   }
 
-  private describeEmpty({ status, headers }: HttpResponse, secrets: Secrets): string {
+  private describeEmpty({ status, headers }: HttpResponse, secrets: Secrets, filter: LinkFilter): string {
     const lines = [`The upstream answered ${statusLine(status)} with no body.`];
     const location = headerOf(headers, 'location');
-    if (location && status !== 202) lines.push(`location: ${this.address.describeLocation(location)}`);
+    if (location && status !== 202)
+      lines.push(`location: ${filter(this.address.describeLocation(location))}`);
     for (const name of this.operation.method === 'HEAD' || this.operation.method === 'OPTIONS'
       ? HEAD_HEADERS
       : []) {

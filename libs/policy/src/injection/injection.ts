@@ -4,6 +4,7 @@ import {
   type Expression,
   HTTP_TOKEN,
   type HttpOperation,
+  type Injected,
   type InjectionRules,
   type Json,
   type JsonObject,
@@ -13,6 +14,7 @@ import {
 } from '#contract';
 import { compileRule, RuleError } from '../rule-error.js';
 import { fill } from './fill.js';
+import { compileFillers } from './fillers.js';
 import { type Place, Places } from './places.js';
 import { spellingOf } from './spelling.js';
 import { visibleSchema } from './visible-schema.js';
@@ -49,11 +51,12 @@ export class Injection {
   private readonly argumentRules: (Rule & { places: Place[] })[];
   private readonly headerRules: Rule[];
   private readonly hiddenInPath: string[];
+  private fillers: Injected['fillerOf'] | undefined;
 
   /** An upstream's rule applies where a tool has the argument. A tool's own must find it, and comes last. */
   constructor(
     definition: ToolDefinition,
-    operation: HttpOperation | undefined,
+    private readonly operation: HttpOperation | undefined,
     shared: InjectionRules,
     own: InjectionRules,
   ) {
@@ -102,17 +105,22 @@ export class Injection {
   }
 
   /** Throws `MissingContext` or `NotAnObject`. */
-  fillArguments(args: JsonObject, scope: InjectionScope): JsonObject {
+  fillArguments(args: JsonObject, scope: InjectionScope): { filled: JsonObject; injected: Injected } {
     let filled = args;
+    const values: Json[] = [];
     for (const rule of this.argumentRules) {
       let value: Json | undefined;
       for (const place of rule.places) {
         const types = place.steps.at(-1)?.types ?? [];
         filled = fill(filled, place, () => adapt((value ??= valueOf(rule, scope)), types));
       }
+      if (value !== undefined) values.push(value);
     }
-    return filled;
+    return { filled, injected: { values, fillerOf: this.fillerOf } };
   }
+
+  private readonly fillerOf: Injected['fillerOf'] = (name) =>
+    (this.fillers ??= compileFillers(this.visible.inputSchema, this.operation, this.argumentRules))(name);
 
   /** The model's own part of the arguments, which `visible` describes. */
   withoutInjected(args: JsonObject): JsonObject {
