@@ -10,7 +10,11 @@ export async function move(environment: NodeJS.ProcessEnv): Promise<void> {
   const embedded = Settings.read({ ...environment, DATABASE_URL: undefined, AMQP_URL: undefined });
   const rows = await moveToPostgres(embedded, databaseUrl);
 
-  console.log(`Moved ${rows} rows from ${dataDirectory} to PostgreSQL.`);
+  console.log(
+    rows === undefined
+      ? `The interrupted move had copied all of ${dataDirectory} to PostgreSQL, and is now finished.`
+      : `Moved ${rows} rows from ${dataDirectory} to PostgreSQL.`,
+  );
   if (!secretKey)
     console.log(`Give every role TOOLGATE_SECRET_KEY, from the file ${join(dataDirectory, 'secret-key')}.`);
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {
@@ -20,7 +20,7 @@ import {
   textOf,
   type Upstream,
 } from '../../harness/index.js';
-import type { Environment } from '../../harness/product/command.js';
+import { Command, type Environment } from '../../harness/product/command.js';
 import { POSTGRES } from '../../harness/services/postgres.js';
 import { provide } from '../../harness/system/install.js';
 import { execute } from '../../harness/system/program.js';
@@ -139,9 +139,38 @@ async function restoredFolder(): Promise<string> {
   return join(folder, '.toolgate');
 }
 
+function moveSettings(folder: string, { url }: Database) {
+  return { TOOLGATE_DATA_DIR: folder, DATABASE_URL: url, AMQP_URL: 'amqp://127.0.0.1' };
+}
+
 function move(folder: string, database: Database, env = {}) {
-  const services = { DATABASE_URL: database.url, AMQP_URL: 'amqp://127.0.0.1' };
-  return runToolgate(['move-to-postgres'], { TOOLGATE_DATA_DIR: folder, ...services, ...env });
+  return runToolgate(['move-to-postgres'], { ...moveSettings(folder, database), ...env });
+}
+
+/** Kills a move while the server is in its commit, which then goes through or does not. */
+async function crashInCommit(folder: string, database: Database, commits: boolean) {
+  await database.query(`
+    create table verdict (commits boolean);
+    create function await_verdict() returns trigger language plpgsql as $$ begin
+      while not exists (select from verdict) loop perform pg_sleep(0.02); end loop;
+      assert (select commits from verdict);
+      return null;
+    end $$;
+    create function hold() returns event_trigger language plpgsql as $$ begin
+      if to_regclass('gateways') is not null then
+        create constraint trigger held after insert on gateways initially deferred
+          for each row execute function await_verdict();
+      end if;
+    exception when duplicate_object then end $$;
+    create event trigger holding on ddl_command_end when tag in ('CREATE INDEX') execute function hold()`);
+
+  const command = new Command(['move-to-postgres'], moveSettings(folder, database));
+  const waiting =
+    "select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+  await command.waitFor('the commit', async () => (await database.query(waiting)).length > 0);
+  await command.kill();
+  await database.query(`insert into verdict values (${commits})`);
+  await database.query('drop event trigger holding');
 }
 
 async function tablesOf(database: Database): Promise<string[]> {
@@ -224,6 +253,29 @@ describe('backup, restore and the move to PostgreSQL', { timeout: 180_000 }, () 
     await database.query('delete from api_keys');
     await expectRefusal('The database is not empty');
     expect(await database.query('select from api_keys')).toEqual([]);
+  });
+
+  it.each([
+    [true, 'is now finished'],
+    [false, 'Moved '],
+  ])('never leaves two usable copies after a crash in the commit (committed: %s)', async (commits, words) => {
+    const [folder, database, other] = [await restoredFolder(), await emptyDatabase(), await emptyDatabase()];
+    await crashInCommit(folder, database, commits);
+
+    for (const { code, output } of [
+      await runToolgate(['start'], { TOOLGATE_DATA_DIR: folder }),
+      await move(folder, other),
+    ]) {
+      expect([code, output]).toEqual([1, expect.stringContaining('was interrupted')]);
+    }
+    expect(await tablesOf(other)).toEqual([]);
+
+    const { code, output } = await move(folder, database);
+    expect([code, output]).toEqual([0, expect.stringContaining(words)]);
+    expect(await database.query('select from api_keys')).toHaveLength(2);
+    expect(readdirSync(folder).filter((name) => name.endsWith('-to-postgres'))).toEqual([
+      'moved-to-postgres',
+    ]);
   });
 
   it('makes no database where there is none to move', async () => {

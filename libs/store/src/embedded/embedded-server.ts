@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf, type Runtime, StartupError } from '#runtime';
-import { clusterFolder, refuseMoved } from './folder.js';
+import { clusterFolder, refuseMoved, refuseMoving } from './folder.js';
 import { PortSocket } from './port-socket.js';
 import type { ThreadRequest, ThreadTask } from './thread.js';
 
@@ -13,8 +13,9 @@ import type { ThreadRequest, ThreadTask } from './thread.js';
 export class EmbeddedServer {
   private constructor(private readonly thread: Worker) {}
 
-  static async start({ settings, log }: Runtime): Promise<EmbeddedServer> {
+  static async start({ settings, log, role }: Runtime): Promise<EmbeddedServer> {
     refuseMoved(settings.dataDirectory);
+    if (role !== 'move') refuseMoving(settings.dataDirectory);
     const folder = clusterFolder(settings.dataDirectory);
     // Optimising PostgreSQL's WebAssembly costs more time and memory than it saves. The flag is process-wide.
     setFlagsFromString('--liftoff-only');
