@@ -21,7 +21,7 @@ export function limitText(outcome: Outcome, callId: string, maxBytes: number): P
   const content: Content[] = [
     { type: 'text', text: previewOf(text, Math.floor(maxBytes * PREVIEW_SHARE)) },
     { type: 'text', text: note },
-    ...outcome.content.filter((part, place) => !isBodyText(part, place)),
+    ...outcome.content.filter((_part, place) => !isBodyText(outcome, place)),
   ];
   const meta = { ...outcome.meta, 'toolgate/preview': { callId, totalBytes } };
   return { outcome: { content, failure: outcome.failure, meta }, overflow: { text, pageBytes: maxBytes } };

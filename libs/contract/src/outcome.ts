@@ -49,20 +49,23 @@ export interface Outcome {
   meta?: JsonObject;
 }
 
-/** Opens the text that follows an upstream's body to say what only its headers do, such as where the next page is. */
-export const HEADERS_NOTE = "The response's headers add:";
+/** In `meta`, where neither an upstream nor a tool can put it: the last part of the content is the gateway's note. */
+const HEADERS_NOTE = 'toolgate/headersNote';
 
-/**
- * The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV. It never comes
- * first, so a body that begins with the same words is still the body.
- */
-export function isBodyText(part: Content, place: number): part is Content & { type: 'text' } {
-  return part.type === 'text' && (place === 0 || !part.text.startsWith(HEADERS_NOTE));
+/** Adds what only an upstream's headers say, such as where the next page is. */
+export function withHeadersNote(outcome: Outcome, text: string): Outcome {
+  const content: Content[] = [...outcome.content, { type: 'text', text }];
+  return { ...outcome, content, meta: { ...outcome.meta, [HEADERS_NOTE]: true } };
 }
 
-export function bodyTextOf({ content }: Outcome): string {
-  return content
-    .filter(isBodyText)
+/** The note is for a model. Joined to the body, it would make JSON unreadable and add rows to a CSV. */
+export function isBodyText({ content, meta }: Outcome, place: number): boolean {
+  return content[place]?.type === 'text' && !(meta?.[HEADERS_NOTE] && place === content.length - 1);
+}
+
+export function bodyTextOf(outcome: Outcome): string {
+  return outcome.content
+    .filter((_part, place): _part is Content & { type: 'text' } => isBodyText(outcome, place))
     .map(({ text }) => text)
     .join('\n');
 }

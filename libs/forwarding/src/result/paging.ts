@@ -1,4 +1,3 @@
-import { HEADERS_NOTE } from '#contract';
 import { headerOf, type HttpResponse } from '../transport/exchange.js';
 import type { AddressMask } from './address.js';
 
@@ -41,5 +40,5 @@ export function describeContinuation(
   // The work is not done yet, and this is where to ask about it.
   const monitor = status === 202 && headerOf(headers, 'location');
   if (monitor) lines += `\nlocation: ${filter(address.describeLocation(monitor))}`;
-  return lines && HEADERS_NOTE + lines;
+  return lines && `The response's headers add:${lines}`;
 }

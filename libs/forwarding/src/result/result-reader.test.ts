@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import type { HttpOperation, Outcome, ResultRules } from '#contract';
+import { bodyTextOf, type HttpOperation, type Outcome, type ResultRules } from '#contract';
 import { checkResultRules } from '../index.js';
 import { connect, reply, startService, textOf, toolOf, type Responder } from '../testing/service.js';
 import { AddressMask } from './address.js';
@@ -226,7 +226,9 @@ describe('what only the headers say', () => {
     [200, { link: ['<?page=2>; title=a; rel=next', '<?page=9>; rel=last'] }, 'next page: ?page=2'],
     [202, { location: '/jobs/7' }, 'location: /jobs/7'],
   ])('follows the body of a %i with %j', async (status, headers, line) => {
-    expect((await resultOf(reply(status, '[1]', headers))).content).toEqual([
+    const outcome = await resultOf(reply(status, '[1]', headers));
+    expect(bodyTextOf(outcome)).toBe('[1]');
+    expect(outcome.content).toEqual([
       { type: 'text', text: '[1]' },
       { type: 'text', text: `The response's headers add:\n${line}` },
     ]);

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { ExpressionError, fail, stringifyJson, succeed } from '#contract';
+import { ExpressionError, fail, stringifyJson, succeed, withHeadersNote } from '#contract';
 import type { Expression, HttpOperation, Injected, Outcome } from '#contract';
 import type { Secrets } from '../credentials/secrets.js';
 import { mediaTypeOf, type MediaType } from '../media-type.js';
@@ -80,7 +80,7 @@ export class ResultReader {
 
     // A trim sees the headers, and decides by itself what a model is told of them.
     const more = trim ? '' : describeContinuation(response, this.address, filter);
-    if (more) outcome.content.push({ type: 'text', text: secrets.redactLinks(more) });
+    if (more) outcome = withHeadersNote(outcome, secrets.redactLinks(more));
     return { outcome, signedOut: false };
   }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { HEADERS_NOTE, stringifyJson } from '#contract';
+import { stringifyJson, succeed, withHeadersNote } from '#contract';
 import { replyOf } from './call-context.js';
 import { outcomeOf } from './result.js';
 
@@ -68,9 +68,15 @@ it('never rounds a long integer', () => {
 });
 
 it("gives a calling tool an upstream's page without the note on its headers", () => {
-  const content = ['[{"id":1}]', `${HEADERS_NOTE}\nx-total-count: 120`].map((part) => ({
-    type: 'text' as const,
-    text: part,
-  }));
-  expect(replyOf({ content })).toMatchObject({ value: [{ id: 1 }], text: '[{"id":1}]', content });
+  const outcome = withHeadersNote(succeed('[{"id":1}]'), 'x-total-count: 120');
+  expect(replyOf(outcome)).toMatchObject({
+    value: [{ id: 1 }],
+    text: '[{"id":1}]',
+    content: outcome.content,
+  });
+});
+
+it("takes no text of a tool's own for that note", () => {
+  const { content, meta } = withHeadersNote(succeed('one'), "The response's headers add: two");
+  expect(replyOf(outcomeOf({ content, _meta: meta })).text).toBe("one\nThe response's headers add: two");
 });
