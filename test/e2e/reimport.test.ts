@@ -280,6 +280,29 @@ describe('a hand-written tool', () => {
     expect(await namesFor()).toEqual([]);
   });
 
+  const secret = { method: 'GET', path: '/files/secret', description: 'Guarded' };
+  const [files, mine] = [() => load('GET /files/** files'), () => put(secret, 'shop/tools/secret')];
+  const written = () => put({ ...secret, path: '/files/**' }, 'shop/tools/files');
+  it.each([
+    ['an earlier import', files, mine],
+    ['a later import', mine, files],
+    ['another hand-written tool', mine, written],
+  ])('is out of the reach of a wildcard from %s', async (_source, first, second) => {
+    await put({ baseUrl: upstream.url + '/v1' });
+    await first();
+    await second();
+    expect(await namesFor()).toEqual(['secret']);
+    expect((await stack.admin.get(`${G}/tools/files`)).notes).toContain(
+      'Its wildcard reaches GET /files/secret too, so it is switched off.',
+    );
+    expect((await put({ timeoutMs: 5000 })).diff.changed).toEqual([]);
+
+    await stack.admin.patch(`${G}/tools/files`, { enabled: true });
+    await first();
+    await second();
+    expect(await namesFor()).toEqual(['files', 'secret']);
+  });
+
   it('outlives imports, and wins over the same operation in a document', async () => {
     await load('GET /books list');
     await put({ method: 'GET', path: '/users', description: 'Mine' }, 'shop/tools/users');

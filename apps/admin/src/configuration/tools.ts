@@ -10,7 +10,7 @@ import { explainHold, hasArgument } from '../tools/holds.js';
 import { claimName } from '../tools/names.js';
 import { abridge, importedShape, type ToolDraft } from '../tools/shape.js';
 import { ToolRulesBody } from '../tools/tool.dto.js';
-import { deleteTool, patchTool } from '../tools/tools.js';
+import { deleteTool, patchTool, requireTool } from '../tools/tools.js';
 import type { ToolEntry } from './configuration.dto.js';
 import { asFields, type Fields, isSame, partFor } from './fields.js';
 import type { Progress } from './progress.js';
@@ -104,7 +104,10 @@ export class ToolApplier {
     const rules = patched<ToolRules>(tool.rules, patch);
     if (isSame(asFields(rules), asFields(tool.rules))) return;
 
-    if (tool.retired || rules.enabled === false) await this.setIdleRules(name, tool, rules, patch);
+    if (tool.retired) await this.setIdleRules(name, tool, rules, patch);
+    // It is read again, since a tool that was defined meanwhile may have put its wildcard on hold.
+    else if (rules.enabled === false)
+      await this.setIdleRules(name, await requireTool(this.editor, name), rules, patch);
     else await patchTool(this.editor, name, patch);
   }
 

@@ -5,6 +5,7 @@ import type { Sealer } from '#runtime';
 import { type GatewayEditor, type HandWrittenTool, namesOf } from '#store';
 import { openCredentials, parameterSettings } from '../upstreams/credentials.js';
 import { requireUpstream } from '../upstreams/upstreams.js';
+import { holdCatchAlls } from './holds.js';
 import { claimName } from './names.js';
 import { newTool, updateTool } from './plan.js';
 import { routeOf, type ToolDraft } from './shape.js';
@@ -46,8 +47,10 @@ export async function putHandWrittenTool(
 
   const shaped = known ? updateTool(known, imported, rules) : newTool(source, imported);
   const formerNames = namesOf(shaped).filter((former) => former !== name);
-  const tool = { ...shaped, name, formerNames, handWritten: written };
-  await editor.saveTools([tool]);
+  const defined = { ...shaped, name, formerNames, handWritten: written };
+  const others = siblings.filter((sibling) => sibling !== known);
+  const [tool = defined, ...compared] = holdCatchAlls([defined, ...others], rules.baseUrl);
+  await editor.saveTools([tool, ...compared.filter((other, position) => other !== others[position])]);
   await editor.record('tool.define', name, { upstream: source, route });
   return tool;
 }

@@ -1,5 +1,5 @@
 import type { InjectionRules } from '#contract';
-import type { ImportedTool } from '#openapi';
+import { type ImportedTool, switchOffCatchAlls } from '#openapi';
 import { checkToolRules, RuleError } from '#policy';
 import type { Hold } from '#store';
 import type { Shape, ToolDraft } from './shape.js';
@@ -22,6 +22,29 @@ export function holdsAfter(tool: ToolDraft, imported: ImportedTool, upstream: In
     }
   }
   return holds;
+}
+
+/**
+ * An import compares a wildcard only with its own documents. This compares all the tools of an upstream that has
+ * hand-written ones, and gives back as itself each tool that does not change.
+ */
+export function holdCatchAlls(tools: ToolDraft[], baseUrl: string): ToolDraft[] {
+  if (!tools.some(({ handWritten }) => handWritten)) return tools;
+  const readings = new Map<ToolDraft, Omit<ImportedTool, 'definition'>>();
+  for (const tool of tools) {
+    const { operation, notes, retired } = tool;
+    if (operation && !retired) readings.set(tool, { operation, notes: [...notes], enabled: true });
+  }
+  // The import has already bounded the work on its own wildcards.
+  switchOffCatchAlls([...readings.values()], new URL(baseUrl).pathname, { spend() {} });
+
+  return tools.map((tool) => {
+    const reading = readings.get(tool);
+    if (!reading || reading.enabled) return tool;
+    const isSettled = tool.rules.enabled === true || tool.holds.some(({ cause }) => cause === 'safe-reading');
+    const holds: Hold[] = isSettled ? tool.holds : [...tool.holds, { cause: 'safe-reading' }];
+    return { ...tool, notes: reading.notes, holds };
+  });
 }
 
 /** Asks the policy, which knows every spelling and place that an injection reaches. */

@@ -4,7 +4,7 @@ import { type Draft, type GatewayEditor, namesOf, type StoredUpstream } from '#s
 import { yieldDemoNames } from '../demo/names.js';
 import { differ, ToolDiff } from '../tools/diff.js';
 import { rereadHandWritten } from '../tools/hand-written.js';
-import { hasArgument } from '../tools/holds.js';
+import { hasArgument, holdCatchAlls } from '../tools/holds.js';
 import { type Plan, planImport } from '../tools/plan.js';
 import type { ToolDraft } from '../tools/shape.js';
 import { ReportedTool } from '../tools/tool.dto.js';
@@ -31,7 +31,8 @@ export async function applyUpstream(
 
   const upstream = await saveUpstream(editor, prepared, demo);
   const known = (await editor.toolsOf(name)).filter(({ operation }) => operation);
-  const { tools, shadowed } = await planTools(editor, prepared, known);
+  const { tools: planned, shadowed } = await planTools(editor, prepared, known);
+  const tools = holdCatchAlls(planned, upstream.settings.baseUrl);
   const changedTools = tools.filter((tool, position) => differ(tool, known[position]));
   await editor.saveTools(changedTools);
   await yieldDemoNames(editor, changedTools);

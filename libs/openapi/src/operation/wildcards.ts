@@ -7,7 +7,7 @@ const NOTE = 'Its wildcard reaches';
  * rules it would escape, or for the whole service, is left for an operator to switch on.
  */
 export function switchOffCatchAlls(
-  tools: ImportedTool[],
+  tools: Pick<ImportedTool, 'operation' | 'notes' | 'enabled'>[],
   basePath: string,
   budget: { spend(work: number): void },
 ): void {
