@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { stemmer } from 'stemmer';
 
 /** A Chinese character, a word in another script, or the punctuation that keeps two characters from being a pair. */
@@ -6,6 +7,13 @@ const HAN = /^\p{Script=Han}$/u;
 const PAIR = /^\p{Script=Han}{2}$/u;
 const CAMEL_CASE = /\b[a-z][a-z\d]*[A-Z]\w*/g;
 const WORD_START = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g;
+
+/** A catalog says the same words over and over. */
+const stems = new LRUCache<string, string>({
+  max: 10_000,
+  maxSize: 200_000,
+  sizeCalculation: (_stem, unit) => unit.length,
+});
 
 const STOP_WORDS = new Set(
   unitsOf(
@@ -17,7 +25,13 @@ const STOP_WORDS = new Set(
 /** Text as a row of stemmed words and single Chinese characters. `getOrderById` is four words, and `GitHub` is one. */
 export function unitsOf(text: string): string[] {
   const spaced = text.normalize('NFKC').replace(CAMEL_CASE, wordsOfName).toLowerCase();
-  return (spaced.match(UNIT) ?? []).map((unit) => (/[\p{L}\p{N}]/u.test(unit) ? stemmer(unit) : ''));
+  return (spaced.match(UNIT) ?? []).map(stemOf);
+}
+
+function stemOf(unit: string): string {
+  let stem = stems.get(unit);
+  if (stem === undefined) stems.set(unit, (stem = /[\p{L}\p{N}]/u.test(unit) ? stemmer(unit) : ''));
+  return stem;
 }
 
 /** Splits an identifier, whichever letter it starts with. */
@@ -27,11 +41,13 @@ export function wordsOfName(name: string): string {
 
 /** Chinese has no spaces, so each character and each pair of neighbours is a term: that needs no dictionary. */
 export function termsOf(units: readonly string[]): string[] {
-  return units.flatMap((unit, index) => {
+  const terms: string[] = [];
+  for (const [index, unit] of units.entries()) {
     const next = units[index + 1] ?? '';
-    const own = unit === '' || STOP_WORDS.has(unit) ? [] : [unit];
-    return isCharacter(unit) && isCharacter(next) ? [...own, unit + next] : own;
-  });
+    if (unit !== '' && !STOP_WORDS.has(unit)) terms.push(unit);
+    if (isCharacter(unit) && isCharacter(next)) terms.push(unit + next);
+  }
+  return terms;
 }
 
 export function isCharacter(term: string): boolean {

@@ -71,6 +71,11 @@ describe('searching tools', () => {
     expect(await search(injected, 'genre')).toEqual(['listLoans']);
   });
 
+  it('finds a phrase only in a tool that has all of its terms', async () => {
+    const tools = [tool('op0', '购物清单'), tool('op1', '清空购物车')];
+    expect(await search(snapshotOf({ tools }), 'cart')).toEqual(['op1']);
+  });
+
   it('follows changes, and answers each revision from its own tools', async () => {
     const before = snapshotOf({ tools: TOOLS });
     const changed = tool('createRefund', 'Create a refund', { description: 'Reimburse a buyer' });
