@@ -50,6 +50,28 @@ describe('parseJson and stringifyJson', () => {
     fc.assert(property, { ...RUNS, numRuns: 5000 });
   });
 
+  it('leave the digits in a string or a name alone', () => {
+    const texts = fc.string({ unit: fc.constantFrom('"', '\\', ':', ',', '[', ' ', LONG, '1e100') });
+    const property = fc.property(texts, texts, (name, text) => {
+      const whole = `[{${JSON.stringify(name)}:${LONG}},${JSON.stringify(text)},1e100,-${LONG}]`;
+      expect(stringifyJson(parseJson(whole))).toBe(whole);
+    });
+    fc.assert(property, RUNS);
+  });
+
+  it.each([`[0${LONG}]`, `[${LONG}.]`, `[${LONG}e]`, `[1.${LONG}.5]`, `{"a":1,${LONG}:2}`, `[${LONG},oops]`])(
+    "refuse %s in JSON's own words",
+    (text) => {
+      let refusal;
+      try {
+        JSON.parse(text);
+      } catch (error) {
+        refusal = error as Error;
+      }
+      expect(() => parseJson(text)).toThrow(refusal!.message);
+    },
+  );
+
   it('let the last of two equal names win', () => {
     expect(stringifyJson(parseJson(`{"id":1,"id":${LONG}}`))).toBe(`{"id":${LONG}}`);
   });
