@@ -3,19 +3,9 @@ import { JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { createParser } from 'eventsource-parser';
 import fc from 'fast-check';
 import { request } from 'undici';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import {
-  type Key,
-  openStream,
-  ORDERS_API,
-  postMcp,
-  type Stack,
-  startStack,
-  startUpstream,
-  TRANSPORTS,
-  until,
-  type Upstream,
-} from '../../harness/index.js';
+import { beforeAll, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../../harness/hooks.js';
+import { type Key, openStream, ORDERS_API, postMcp, TRANSPORTS, until } from '../../harness/index.js';
 import { type GarbledRequest, garbledRequests } from './garbled-requests.js';
 
 const seed = Number(process.env.FUZZ_SEED ?? 2027);
@@ -23,17 +13,14 @@ const numRuns = Number(process.env.FUZZ_RUNS ?? 900);
 const HANG_MS = 15_000;
 const LAST = { jsonrpc: '2.0', id: 'the last', method: 'ping' };
 
-let upstream: Upstream;
-let stack: Stack;
+const upstream = upstreamForSuite();
+const stack = stackForSuite();
 let key: Key;
 
 beforeAll(async () => {
-  upstream = await startUpstream();
-  stack = await startStack();
   await stack.importApi('orders', ORDERS_API, { baseUrl: upstream.url });
   key = await stack.createKey();
 });
-afterAll(() => Promise.all([stack?.stop(), upstream?.close()]));
 
 interface Reply {
   status: number;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { stackForSuite, upstreamForSuite } from '../../harness/hooks.js';
 import {
   callMessage,
   type HttpReply,
@@ -7,13 +8,9 @@ import {
   openStream,
   ORDERS_API,
   postMcp,
-  type Stack,
-  startStack,
-  startUpstream,
   STATELESS_META,
   statelessHeaders,
   textOf,
-  type Upstream,
 } from '../../harness/index.js';
 
 const LONG = '9223372036854775807';
@@ -35,13 +32,11 @@ paths:
       responses: {}
 `;
 
-let upstream: Upstream;
-let stack: Stack;
+const upstream = upstreamForSuite();
+const stack = stackForSuite();
 let key: Key;
 
 beforeAll(async () => {
-  upstream = await startUpstream();
-  stack = await startStack();
   await stack.importApi('orders', ORDERS_API, { baseUrl: upstream.url });
   await stack.importApi('ledger', LEDGER_API, { baseUrl: upstream.url });
   key = await stack.createKey();
@@ -51,7 +46,6 @@ beforeEach(() => {
   upstream.on('POST /entries', ({ body }) => ({ headers: { 'content-type': 'application/json' }, body }));
   upstream.on('GET /orders/broken', { status: 500, body: { message: 'Broken' } });
 });
-afterAll(() => Promise.all([stack?.stop(), upstream?.close()]));
 
 /** A field that the protocol lets pass and the edge does not know sends a call by way of the SDK. */
 function bothRoutes(message: any, headers: Record<string, string>): Promise<HttpReply[]> {
