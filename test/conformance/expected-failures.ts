@@ -49,34 +49,4 @@ export const GAPS: Gap[] = [
     reason: 'The capability `completions` is not announced: it completes only prompts and resources.',
     fails: inBoth('completion-complete'),
   },
-  {
-    reason: 'The capability `logging` is not announced.',
-    fails: { '2025-11-25': ['logging-set-level', 'tools-call-with-logging'] },
-  },
-  {
-    reason: 'A tool asks nothing of the client: there is no elicitation, sampling or listing of roots.',
-    fails: {
-      '2025-11-25': [
-        'tools-call-sampling',
-        'tools-call-elicitation',
-        'elicitation-sep1034-defaults',
-        'elicitation-sep1330-enums',
-      ],
-      '2026-07-28': [
-        'input-required-result-basic-elicitation',
-        'input-required-result-basic-sampling',
-        'input-required-result-basic-list-roots',
-        'input-required-result-request-state',
-        'input-required-result-multiple-input-requests',
-        'input-required-result-multi-round',
-        'input-required-result-missing-input-response',
-        'input-required-result-result-type',
-        'input-required-result-tampered-state',
-        'input-required-result-capability-check',
-        'input-required-result-ignore-extra-params',
-        'tasks-mrtr-input',
-        'tasks-mrtr-composition',
-      ],
-    },
-  },
 ];

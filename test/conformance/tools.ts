@@ -1,6 +1,8 @@
 /** The tools that the conformance suite calls by name, written against the public API alone. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DefinedTool, defineTool, ToolError, ToolRegistry } from 'toolgate/tools';
+import { defineTool, type DefinedTool, ToolError, ToolRegistry } from 'toolgate/tools';
+import { ASKING_TOOLS } from './asking-tools.js';
+import { TEXT, tool } from './fixture.js';
 
 const IMAGE = {
   type: 'image',
@@ -16,12 +18,6 @@ const RESOURCE = {
   type: 'resource',
   resource: { uri: 'test://note', mimeType: 'text/plain', text: 'A note inside the result.' },
 };
-const TEXT = { type: 'string' } as const;
-
-/** A read without arguments, unless the options say otherwise. */
-function tool(name: string, run: DefinedTool['run'], options: Partial<DefinedTool> = {}) {
-  return defineTool({ name, description: `The fixture ${name}.`, readOnly: true, run, ...options });
-}
 
 const countToHundred: DefinedTool['run'] = async (_args, { progress }) => {
   for (const done of [0, 50, 100]) {
@@ -47,9 +43,7 @@ const registry: ToolRegistry = new ToolRegistry([
   tool('test_missing_capability', () => 'Declared.', { requiredCapabilities: { sampling: {} } }),
   tool('test_trigger_tool_change', () => registry.register(tool(`added_${++added}`, () => 'Added.'))),
 
-  // The suite looks on these two streams for what must not be there: a request, and a log message.
-  tool('test_streaming_elicitation', countToHundred),
-  tool('test_logging_tool', countToHundred),
+  ...ASKING_TOOLS,
 
   defineTool({
     name: 'route_by_region',
@@ -100,10 +94,6 @@ const registry: ToolRegistry = new ToolRegistry([
       required: ['seconds'],
     },
     run: ({ seconds }, { signal }) => sleep(seconds * 1000, 'Computed.', { signal }),
-  }),
-  tool('confirm_delete', () => 'Deleted, and nobody was asked.', {
-    longRunning: true,
-    inputSchema: { type: 'object', properties: { filename: TEXT } },
   }),
   tool('failing_job', failOnPurpose, {
     longRunning: true,

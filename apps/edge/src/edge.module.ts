@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { transportProvider } from '#broker';
-import { Dispatcher, Snapshots, StoredCalls } from '#dispatch';
+import { Attendance, Dispatcher, Snapshots, StoredCalls } from '#dispatch';
 import { provideShared } from '#runtime';
-import { DenialLog, KeyUsage } from '#store';
+import { ClientSessions, DenialLog, KeyUsage } from '#store';
+import { ClientWishes } from './asking/client-wishes.js';
+import { Interviews } from './asking/interviews.js';
 import { Authenticator } from './auth/authenticator.js';
 import { MetadataRoute } from './auth/metadata-route.js';
 import { Tokens } from './auth/tokens.js';
@@ -24,11 +26,15 @@ import { UnknownAddressFilter } from './unknown-address.filter.js';
     provideShared(Snapshots),
     provideShared(Dispatcher),
     provideShared(StoredCalls),
+    provideShared(Attendance),
+    provideShared(ClientSessions),
     provideShared(KeyUsage),
     provideShared(DenialLog),
     Tokens,
     Authenticator,
     MetadataRoute,
+    ClientWishes,
+    Interviews,
     ToolCalls,
     Listeners,
     SdkHttp,

@@ -9,6 +9,7 @@ import {
   type Timing,
   type ToolCall,
 } from '#contract';
+import { Bell } from '#dispatch';
 import { Refusal } from '#policy';
 import { Runtime } from '#runtime';
 import { type CallFacts, type Claim, DEAD_AFTER_MS, Ledger, type Payload, Payloads } from '#store';
@@ -42,6 +43,7 @@ export class Bookkeeper {
     private readonly runtime: Runtime,
     private readonly ledger: Ledger,
     private readonly payloads: Payloads,
+    private readonly bell: Bell,
   ) {}
 
   /** A claim that got no answer may have been written all the same, so it is undone when the database is back. */
@@ -115,13 +117,13 @@ export class Bookkeeper {
     { job, claim, outcome, status }: Executed,
     facts: CallFacts,
     timing: Timing,
-    { depth }: ToolCall,
+    call: ToolCall,
   ): Reply | Promise<Reply> {
     const settings = job.tool.upstream?.settings;
     const maxBytes =
       job.tool.record.rules.maxResultBytes ?? settings?.maxResultBytes ?? DEFAULT_MAX_RESULT_BYTES;
     // The limit spares a model's context, and a tool that calls another needs the whole.
-    const payload: Payload = depth ? { outcome } : limitText(outcome, facts.id, maxBytes);
+    const payload: Payload = call.depth ? { outcome } : limitText(outcome, facts.id, maxBytes);
     if (settings?.auditPayloads) payload.arguments = job.prepared.arguments;
     const needed = claim || payload.overflow || payload.arguments || !fitsInMessage(payload.outcome);
     if (!needed) return { outcome: payload.outcome, timing, status };
@@ -134,7 +136,10 @@ export class Bookkeeper {
     });
     if (!claim) return this.storeUnclaimed(facts, payload).then(tell);
     const ending = { failure: payload.outcome.failure, httpStatus: status, timing };
-    return this.ledger.end(claim, ending, payload).then((race) => tell(race === 'won'));
+    return this.ledger.end(claim, ending, payload).then((race) => {
+      if (call.stored?.attended) this.bell.ring(call.id);
+      return tell(race === 'won');
+    });
   }
 
   /** An operator may have settled a call that was taken for unknown, and its caller may have made it again. */

@@ -1,6 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { transportProvider } from '#broker';
-import { Snapshots } from '#dispatch';
+import { Bell, Snapshots } from '#dispatch';
 import { provideShared } from '#runtime';
 import { ConcurrencyLeases, Ledger, Payloads } from '#store';
 import { Bookkeeper } from './bookkeeper.js';
@@ -14,6 +14,7 @@ import { WorkerOptions } from './worker-options.js';
   providers: [
     transportProvider,
     provideShared(Snapshots),
+    provideShared(Bell),
     provideShared(Ledger),
     provideShared(Payloads),
     provideShared(ConcurrencyLeases),

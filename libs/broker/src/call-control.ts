@@ -1,5 +1,6 @@
 import { Cancellation, type Progress, type ToolCall } from '#contract';
-import type { Transport } from './transport.js';
+import type { Report } from './notices.js';
+import { EVERYONE, type Transport } from './transport.js';
 
 /** What a handler gets beside the call. */
 export class CallControl extends Cancellation {
@@ -52,7 +53,15 @@ export class CallControl extends Cancellation {
 
   /** It is dropped while the broker takes no messages, or it would pile up for as long as that lasts. */
   progress(progress: Progress): void {
+    if (this.call.stored) return this.report({ progress });
     if (this.transport.problem) return;
     this.transport.post(this.call.replyTo, { type: 'progress', id: this.call.id, progress });
+  }
+
+  /** Dropped likewise, and when no client waits. The client of an attended call may wait at any edge. */
+  report(report: Report): void {
+    const { id, replyTo, depth, stored } = this.call;
+    if (this.transport.problem || depth || (stored && !stored.attended)) return;
+    this.transport.post(stored ? EVERYONE : replyTo, { type: 'report', id, report });
   }
 }

@@ -1,9 +1,15 @@
-import type { Progress, Reply } from '#contract';
+import type { LogMessage, Progress, Reply } from '#contract';
+
+/** What a running tool has for its client. `withdrawn` is the id of a question that no longer waits. */
+export type Report = { log: LogMessage } | { progress: Progress } | { withdrawn: string };
 
 /** What processes tell each other, apart from the calls themselves. A notice may be lost with its connection. */
 export interface Notices {
   reply: { id: string; reply: Reply };
   progress: { id: string; progress: Progress };
+  report: { id: string; report: Report };
+  /** A stored call has a new question, an answer or an end. */
+  ring: { id: string };
   /** A worker is about to run a coded read. */
   taken: { id: string; worker: string };
   /** A worker hands a call back unrun. `redelivered` means that another worker had it first and went away. */

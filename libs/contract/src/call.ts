@@ -1,3 +1,4 @@
+import type { AskedClient } from './asking.js';
 import type { CallerContext } from './caller.js';
 import type { EarlierCall } from './earlier-calls.js';
 import type { JsonObject } from './json.js';
@@ -29,8 +30,14 @@ export interface ToolCall {
   /** A write is claimed in the ledger before it runs. */
   write: boolean;
   context: CallerContext;
-  /** Set for a long or approved call, which nobody waits for: its row in the ledger is all that it has. */
-  stored?: { approvedRevision?: number };
+  /** Set for a call that is long, approved or asks. No reply is sent: its row in the ledger is all that it has. */
+  stored?: {
+    approvedRevision?: number;
+    /** For a tool that asks. */
+    client?: AskedClient;
+    /** Whether the client's request waits for it, instead of being answered as pending. */
+    attended?: boolean;
+  };
   /** For a coded tool, if the client told of any. */
   earlierCalls?: EarlierCall[];
   /** For a call that a tool made: how many tools lie above it. */

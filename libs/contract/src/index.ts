@@ -1,4 +1,5 @@
 export * from './api-key.js';
+export * from './asking.js';
 export * from './call.js';
 export * from './caller.js';
 export * from './cancellation.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.js';
+import { isJsonObject, type JsonObject } from './json.js';
 
 /** Whether the tool ran. Every failure says so, because it decides whether a repeat is safe. */
 export type Ran = 'no' | 'yes' | 'maybe';
@@ -94,6 +94,11 @@ export function pend(callId: string, awaitingApproval: boolean): Outcome {
     : 'The call was accepted and is still running.';
   const advice = `Do not repeat it. To learn how it ends, call getResult later with ${JSON.stringify({ callId })}.`;
   return { ...succeed(`${state}\n${advice}`), meta: { 'toolgate/pending': { callId } } };
+}
+
+export function pendingIdOf({ meta }: Outcome): string | undefined {
+  const pending = meta?.['toolgate/pending'];
+  return isJsonObject(pending) && typeof pending.callId === 'string' ? pending.callId : undefined;
 }
 
 function adviceFor(code: FailureCode, ran: Ran): string {

@@ -1,5 +1,6 @@
 import type { Attributes } from '@opentelemetry/api';
 import type {
+  AskedClient,
   CallerContext,
   Cancellation,
   Json,
@@ -34,6 +35,10 @@ export interface CallRequest {
   /** Roughly what it holds in memory. */
   bytes: number;
   onProgress?: ((progress: Progress) => void) | undefined;
+  /** Given only for a tool that asks. The call is then stored, and its sender follows it from the pending result on. */
+  client?: AskedClient;
+  /** Is given the call's id before the call is sent. */
+  receipt?: { callId: string | undefined };
   /** What the span should say of the way by which it came. Asked only if spans are exported. */
   describe?: () => Attributes;
 }
@@ -42,6 +47,6 @@ export interface CallResult {
   outcome: Outcome;
   /** Set when the request itself is at fault, which a transport reports in its own way instead of as a result. */
   rejection?:
-    | { kind: 'unknown tool'; message: string }
+    | { kind: 'unknown tool' | 'invalid retry'; message: string }
     | { kind: 'rate limit'; message: string; retryAfterSeconds: number };
 }

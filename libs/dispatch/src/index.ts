@@ -4,6 +4,8 @@ export { Dispatcher } from './dispatcher.js';
 export { Availability } from './coded/availability.js';
 export { codedQueueOf, queueFor, queueOf, type Way } from './queues.js';
 export { Snapshots } from './snapshots.js';
+export { Attendance } from './stored/attendance.js';
+export { Bell } from './stored/bell.js';
 export { DecisionRefused, StoredCalls } from './stored/stored-calls.js';
 export { revisionOf } from './tool-revision.js';
 export { Workforce } from './workforce.js';

@@ -49,7 +49,8 @@ export class Router {
 
   route(allowed: AllowedCall): Promise<Reply> {
     const { tool, prepared, request, recording } = allowed;
-    const stored = tool.longRunning || prepared.needsApproval;
+    const stored = tool.longRunning || prepared.needsApproval || request.client !== undefined;
+    if (request.receipt) request.receipt.callId = recording.facts.id;
     if (tool.readOnly && !stored) {
       return tool.record.rules.cacheSeconds
         ? this.cache.through(tool, request, () => this.start(allowed, stored))
@@ -71,13 +72,7 @@ export class Router {
       const queue = queueFor(facts.gateway, tool, 'stored');
       this.recorder.sending(recording, queue);
       return this.anteroom.hold(request.bytes, () =>
-        this.storedCalls.accept(
-          this.envelope(allowed),
-          tool,
-          queue,
-          prepared.needsApproval,
-          request.receivedAt,
-        ),
+        this.storedCalls.accept(this.envelope(allowed), tool, queue, prepared.needsApproval, request),
       );
     }
 

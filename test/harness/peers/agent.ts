@@ -2,16 +2,29 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CreateMessageRequestSchema,
+  ElicitRequestSchema,
+  ListRootsRequestSchema,
+  LoggingMessageNotificationSchema,
+  ToolListChangedNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { CLIENT_INFO, PROTOCOL_2026 } from './raw-http.js';
 
 export const TRANSPORTS = ['sse', 'http-2025', 'http-2026'] as const;
 export type Transport = (typeof TRANSPORTS)[number];
 
+const QUESTIONS = {
+  'elicitation/create': ElicitRequestSchema,
+  'sampling/createMessage': CreateMessageRequestSchema,
+  'roots/list': ListRootsRequestSchema,
+};
+
 export interface AgentOptions {
   headers?: Record<string, string>;
   /** Stands in for `fetch`, for example to send requests to another edge. */
   fetch?: (url: string | URL, init?: RequestInit) => Promise<Response>;
+  capabilities?: object;
 }
 
 export interface ToolCall {
@@ -72,20 +85,45 @@ export class Agent {
     return watch;
   }
 
+  /** The agent must have declared the capability. The signal is aborted if the question is withdrawn. */
+  answer(method: keyof typeof QUESTIONS, reply: (params: any, signal: AbortSignal) => any): void {
+    const { client } = this;
+    if (client instanceof Client) {
+      client.setRequestHandler(method, ({ params }, { mcpReq }) => reply(params, mcpReq.signal));
+    } else client.setRequestHandler(QUESTIONS[method], ({ params }, { signal }) => reply(params, signal));
+  }
+
+  /** Collects the log messages that arrive from now on. */
+  watchLogs(): unknown[] {
+    const { client } = this;
+    const logs: unknown[] = [];
+    const collect = ({ params }: { params: unknown }) => void logs.push(params);
+    if (client instanceof Client) client.setNotificationHandler('notifications/message', collect);
+    else client.setNotificationHandler(LoggingMessageNotificationSchema, collect);
+    return logs;
+  }
+
   close(): Promise<void> {
     return this.client.close();
   }
 }
 
-export async function connectAgent(url: string, transport: Transport, { headers, fetch }: AgentOptions = {}) {
+export async function connectAgent(
+  url: string,
+  transport: Transport,
+  { headers, fetch, capabilities }: AgentOptions = {},
+) {
   const options = { requestInit: { headers }, fetch };
   if (transport === 'http-2026') {
-    const client = new Client(CLIENT_INFO, { versionNegotiation: { mode: { pin: PROTOCOL_2026 } } });
+    const client = new Client(CLIENT_INFO, {
+      capabilities,
+      versionNegotiation: { mode: { pin: PROTOCOL_2026 } },
+    });
     await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
     return new Agent(client);
   }
 
-  const client = new Client2025(CLIENT_INFO);
+  const client = new Client2025(CLIENT_INFO, { capabilities });
   const ClientTransport = transport === 'sse' ? SSEClientTransport : Transport2025;
   await client.connect(new ClientTransport(new URL(url), options));
   return new Agent(client);

@@ -21,6 +21,8 @@ export interface CallMessage {
   meta: JsonObject;
   /** Whether it is of the revision that has no sessions. */
   stateless: boolean;
+  /** Set if it brings answers, or the state that came with their questions. */
+  retry?: { state: string | undefined; responses: JsonObject };
 }
 
 /**
@@ -50,6 +52,12 @@ export function recognizeCall(body: Json, headers: IncomingHttpHeaders): CallMes
       isEnvelope(meta)
     : version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(String(version));
   return sound ? { id, name, arguments: args, meta, stateless } : undefined;
+}
+
+/** The tool that is meant, also by way of `invokeTool`. */
+export function toolNameOf({ name, arguments: args }: CallMessage): string | undefined {
+  if (name !== 'invokeTool') return name;
+  return typeof args.toolName === 'string' ? args.toolName : undefined;
 }
 
 function isEnvelope(meta: JsonObject): boolean {

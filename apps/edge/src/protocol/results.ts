@@ -10,6 +10,7 @@ import {
   type JsonObject,
   onlyTextOf,
   type Outcome,
+  type Question,
   stringifyJson,
   succeed,
 } from '#contract';
@@ -41,6 +42,16 @@ export interface RpcError {
   data?: JsonObject;
 }
 
+export interface InputRequired {
+  inputRequests: Record<string, Question['request']>;
+  requestState: string;
+}
+
+export interface RequestResult extends CallResult {
+  /** Sent in place of the outcome, which is only that the call is pending. */
+  inputRequired?: InputRequired;
+}
+
 export function serverInfoOf({
   id,
   name = id,
@@ -61,9 +72,9 @@ function toToolResult({ content, structuredContent, failure, meta }: Outcome): T
 
 function toRpcError(rejection: NonNullable<CallResult['rejection']>): RpcError {
   const { message } = rejection;
-  return rejection.kind === 'unknown tool'
-    ? { code: INVALID_PARAMS, message }
-    : { code: SERVER_ERROR, message, data: { retryAfterSeconds: rejection.retryAfterSeconds } };
+  return rejection.kind === 'rate limit'
+    ? { code: SERVER_ERROR, message, data: { retryAfterSeconds: rejection.retryAfterSeconds } }
+    : { code: INVALID_PARAMS, message };
 }
 
 export function errorText(id: RequestId, error: RpcError): string {
@@ -73,11 +84,19 @@ export function errorText(id: RequestId, error: RpcError): string {
 /** The response to a call as the SDK would write it, except that long numbers stay numbers. */
 export function responseText(
   message: CallMessage,
-  { outcome, rejection }: CallResult,
+  { outcome, rejection, inputRequired }: RequestResult,
   gateway: GatewayRecord,
 ): string {
   const { id } = message;
   if (rejection) return errorText(id, toRpcError(rejection));
+  if (inputRequired) {
+    const _meta = { [SERVER_INFO_META_KEY]: serverInfoOf(gateway) };
+    return stringifyJson({
+      jsonrpc: '2.0',
+      id,
+      result: { resultType: 'input_required', ...inputRequired, _meta },
+    });
+  }
 
   const text = onlyTextOf(outcome);
   const result =

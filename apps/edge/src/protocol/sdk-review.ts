@@ -7,6 +7,7 @@ import {
   type ServerExtension,
 } from '@modelcontextprotocol/server';
 import { isJsonObject, type Json, type JsonObject, SELECT_TOOLS } from '#contract';
+import type { ClientWishes } from '../asking/client-wishes.js';
 import type { CallMessage } from './direct-call.js';
 import type { Exchange } from './exchange.js';
 import { serverInfoOf } from './results.js';
@@ -27,6 +28,7 @@ export class SdkReview {
     private readonly exchange: Exchange,
     private readonly body: Json,
     private readonly calls: ToolCalls,
+    private readonly wishes: ClientWishes,
   ) {}
 
   createServer({ stateless, extensions }: { stateless: boolean; extensions?: ServerExtension[] }): Server {
@@ -37,15 +39,24 @@ export class SdkReview {
       instructions: gateway.description,
       extensions,
     });
-    server.registerCapabilities({ tools: { listChanged: true } });
+    server.registerCapabilities({ tools: { listChanged: true }, logging: {} });
 
     server.setRequestHandler('tools/list', ({ params }) => {
       const selection = params?._meta?.[SELECT_TOOLS];
       return selection === undefined ? pageOfTools(access, params?.cursor) : selectTools(access, selection);
     });
-    server.setRequestHandler('tools/call', ({ params }, { mcpReq: { id } }) => {
-      this.accepted.set(id, { id, name: params.name, ...this.asSent(id), stateless });
+    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+      const { id } = mcpReq;
+      const state = mcpReq.requestState<string>();
+      const responses = (mcpReq.inputResponses ?? {}) as JsonObject;
+      const answers = Object.keys(responses).length + (mcpReq.droppedInputResponseKeys?.length ?? 0);
+      const retry = stateless && (state !== undefined || answers > 0) ? { state, responses } : undefined;
+      this.accepted.set(id, { id, name: params.name, ...this.asSent(id), stateless, retry });
       return { content: [] };
+    });
+    server.setRequestHandler('logging/setLevel', async ({ params }) => {
+      await this.wishes.note(this.exchange, { logLevel: params.level });
+      return {};
     });
     server.setNotificationHandler('notifications/cancelled', ({ params: { requestId } }) => {
       if (requestId !== undefined) this.calls.cancel(this.exchange, requestId);

@@ -1,14 +1,16 @@
-import { INTERNAL_ERROR, ProtocolError } from '@modelcontextprotocol/server';
+import { type InputRequests, INTERNAL_ERROR, ProtocolError } from '@modelcontextprotocol/server';
 import { type DetailedTask, type Task, TasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import {
   isJsonObject,
   type Json,
   type JsonObject,
   type Outcome,
+  pendingIdOf,
+  type Question,
   stringifyJson,
   stringifyPlain,
 } from '#contract';
-import type { StoredCalls } from '#dispatch';
+import type { Attendance, StoredCalls } from '#dispatch';
 import { timeOfCallId } from '#runtime';
 import { type CallState, KEPT_HOURS } from '#store';
 import type { Access } from '../auth/authenticator.js';
@@ -23,7 +25,7 @@ export class Tasks {
   readonly extension: TasksExtension;
   private structuredContent: JsonObject | undefined;
 
-  constructor({ snapshot, context: { owner } }: Access, calls: StoredCalls) {
+  constructor({ snapshot, context: { owner } }: Access, calls: StoredCalls, attendance: Attendance) {
     const gateway = snapshot.gateway.id;
     const find = (id: string): Promise<CallState | undefined> =>
       calls.stateOf(gateway, id, owner).catch(away);
@@ -32,10 +34,16 @@ export class Tasks {
       get: async (id) => {
         const state = await find(id);
         this.structuredContent = state?.outcome?.structuredContent;
-        return state && taskOf(id, state);
+        return state && taskOf(id, state, await attendance.read(state.questions).catch(away));
       },
-      // No task asks for input, and answers that nobody asked for are to be ignored.
-      update: async (id) => (await find(id)) !== undefined,
+      // A question's key is its id. Answers that nobody waits for are to be ignored.
+      update: async (id, responses) => {
+        const state = await find(id);
+        const answered = state?.questions.filter((key) => Object.hasOwn(responses, key)) ?? [];
+        const answers = answered.map((key) => [key, { result: responses[key] as Json }] as const);
+        await attendance.answer(owner, answers).catch(away);
+        return state !== undefined;
+      },
       cancel: async (id) => (await calls.cancel(gateway, id, owner).catch(away)) !== undefined,
     });
   }
@@ -61,13 +69,12 @@ export function undeclaredTaskFilter(body: Json): RpcError | undefined {
 
 /** What stands in for a pending result, if the request declares the extension. `getResult` answers for itself. */
 export function newTask({ name, meta }: CallMessage, outcome: Outcome): Task | undefined {
-  const pending = outcome.meta?.['toolgate/pending'];
-  if (!isJsonObject(pending) || typeof pending.callId !== 'string' || name === 'getResult') return undefined;
-  if (missingCapabilities(TASKS, meta)) return undefined;
+  const taskId = pendingIdOf(outcome);
+  if (!taskId || name === 'getResult' || missingCapabilities(TASKS, meta)) return undefined;
 
-  const createdAt = new Date(timeOfCallId(pending.callId)).toISOString();
+  const createdAt = new Date(timeOfCallId(taskId)).toISOString();
   return {
-    taskId: pending.callId,
+    taskId,
     status: 'working',
     statusMessage: textOf(outcome).split('\n')[0],
     createdAt,
@@ -78,12 +85,21 @@ export function newTask({ name, meta }: CallMessage, outcome: Outcome): Task | u
 }
 
 /** A failure that a tool or the gateway reports is a result like any other. Only a tool that crashed makes a task `failed`. */
-function taskOf(taskId: string, { status, startedAt, changedAt, outcome }: CallState): DetailedTask {
+function taskOf(
+  taskId: string,
+  { status, startedAt, changedAt, outcome }: CallState,
+  questions: Map<string, Question>,
+): DetailedTask {
   const times = { taskId, createdAt: startedAt.toISOString(), lastUpdatedAt: changedAt.toISOString() };
   if (!outcome) {
+    const open = { ...times, ttlMs: null, pollIntervalMs: POLL_INTERVAL_MS };
+    if (questions.size > 0) {
+      const inputRequests = Object.fromEntries([...questions].map(([id, { request }]) => [id, request]));
+      return { ...open, status: 'input_required', inputRequests: inputRequests as InputRequests };
+    }
     const statusMessage =
       status === 'awaiting' ? 'The call waits for a person to approve it.' : `The call is ${status}.`;
-    return { ...times, status: 'working', statusMessage, ttlMs: null, pollIntervalMs: POLL_INTERVAL_MS };
+    return { ...open, status: 'working', statusMessage };
   }
 
   const { content, structuredContent, failure, meta } = outcome;

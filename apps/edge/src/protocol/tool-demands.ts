@@ -1,7 +1,7 @@
 import type { Json } from '#contract';
 import { type Catalog, Refusal } from '#policy';
 import { missingCapabilities } from './capabilities.js';
-import type { CallMessage } from './direct-call.js';
+import { type CallMessage, toolNameOf } from './direct-call.js';
 import type { Exchange } from './exchange.js';
 import { headerMismatch, type Mirror, mirrorsIn } from './mirrors.js';
 import type { RpcError } from './results.js';
@@ -18,8 +18,8 @@ const demandsByCatalog = new WeakMap<Catalog, Map<string, Demands>>();
 export function unmetDemand({ access, headers }: Exchange, message: CallMessage): RpcError | undefined {
   const { catalog } = access.snapshot;
   const invoked = message.name === 'invokeTool';
-  const name = invoked ? message.arguments.toolName : message.name;
-  if (typeof name !== 'string') return undefined;
+  const name = toolNameOf(message);
+  if (name === undefined) return undefined;
   const demands = demandsOf(catalog).get(name);
   if (!demands || catalog.find(name, access.context) instanceof Refusal) return undefined;
 

@@ -10,14 +10,17 @@ import {
 import { Injectable } from '@nestjs/common';
 import { Transport } from '#broker';
 import type { Json } from '#contract';
+import { ClientWishes } from '../asking/client-wishes.js';
+import { Interviews } from '../asking/interviews.js';
 import type { Access } from '../auth/authenticator.js';
 import { HttpError, SERVER_ERROR } from '../http-error.js';
 import { type CallMessage, recognizeCall } from '../protocol/direct-call.js';
 import { type Exchange, STATELESS_VERSION } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
+import { OpenCall } from '../protocol/open-call.js';
 import { responseText } from '../protocol/results.js';
 import { SdkReview } from '../protocol/sdk-review.js';
-import { OpenCall, ToolCalls } from '../protocol/tool-calls.js';
+import { ToolCalls } from '../protocol/tool-calls.js';
 import { NotificationStream } from './notification-stream.js';
 import { SseSessions } from './sse-sessions.js';
 
@@ -29,6 +32,8 @@ import { SseSessions } from './sse-sessions.js';
 export class HttpSse {
   constructor(
     private readonly calls: ToolCalls,
+    private readonly interviews: Interviews,
+    private readonly wishes: ClientWishes,
     private readonly listeners: Listeners,
     private readonly sessions: SseSessions,
     private readonly transport: Transport,
@@ -67,6 +72,10 @@ export class HttpSse {
         : new HttpError(404, 'The session has ended. Open a new stream.');
     }
 
+    if (!call) {
+      await this.wishes.noteHandshake(exchange, body);
+      await this.interviews.takeAnswers(exchange, body);
+    }
     response.writeHead(202, { 'content-length': 0 }).end();
     if (call) await this.answerCall(exchange, call, session);
     else await this.askSdk(exchange, body, session);
@@ -80,7 +89,7 @@ export class HttpSse {
   }
 
   private async askSdk(exchange: Exchange, body: Json, session: string): Promise<void> {
-    const review = new SdkReview(exchange, body, this.calls);
+    const review = new SdkReview(exchange, body, this.calls, this.wishes);
     const transport: SdkTransport = {
       start: async () => {},
       close: async () => {},

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import {
   createMcpHandler,
@@ -11,8 +10,9 @@ import {
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Json } from '#contract';
-import { StoredCalls } from '#dispatch';
+import { Attendance, StoredCalls } from '#dispatch';
 import { Settings } from '#runtime';
+import { newSessionId } from '../asking/client-wishes.js';
 import { SERVER_ERROR } from '../http-error.js';
 import type { Exchange } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
@@ -31,6 +31,7 @@ export class SdkHttp {
     private readonly listeners: Listeners,
     private readonly settings: Settings,
     private readonly storedCalls: StoredCalls,
+    private readonly attendance: Attendance,
   ) {}
 
   async ask(review: SdkReview, exchange: Exchange, body: Json, response: ServerResponse): Promise<Response> {
@@ -54,9 +55,10 @@ export class SdkHttp {
   }
 
   private async askWithSession(review: SdkReview, body: Json, request: Request): Promise<Response> {
+    const handshake = [body].flat().find((message) => isInitializeRequest(message));
     const transport = new WebStandardStreamableHTTPServerTransport({
       enableJsonResponse: true,
-      sessionIdGenerator: [body].flat().some(isInitializeRequest) ? randomUUID : undefined,
+      sessionIdGenerator: handshake ? (): string => newSessionId(handshake) : undefined,
     });
     await review.createServer({ stateless: false }).connect(transport);
     return transport.handleRequest(request, { parsedBody: body });
@@ -79,7 +81,7 @@ export class SdkHttp {
         return () => this.listeners.delete(listener);
       },
     };
-    const tasks = new Tasks(access, this.storedCalls);
+    const tasks = new Tasks(access, this.storedCalls, this.attendance);
     const extensions = [tasks.extension];
     const handler = createMcpHandler(() => review.createServer({ stateless: true, extensions }), {
       legacy: 'reject',

@@ -3,16 +3,18 @@ import { pipeline, Readable } from 'node:stream';
 import { INVALID_REQUEST, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Json } from '#contract';
-import type { CallResult } from '#dispatch';
+import { ClientWishes } from '../asking/client-wishes.js';
+import { Interviews } from '../asking/interviews.js';
 import type { Access } from '../auth/authenticator.js';
 import { headerOf } from '../auth/credentials.js';
 import { HttpError, SERVER_ERROR, sendJson } from '../http-error.js';
 import { type CallMessage, recognizeCall } from '../protocol/direct-call.js';
 import { type Exchange, STATELESS_VERSION } from '../protocol/exchange.js';
 import { Listeners } from '../protocol/listeners.js';
-import { errorText, responseText } from '../protocol/results.js';
+import { OpenCall } from '../protocol/open-call.js';
+import { errorText, type RequestResult, responseText } from '../protocol/results.js';
 import { isRequest, SdkReview } from '../protocol/sdk-review.js';
-import { OpenCall, ToolCalls } from '../protocol/tool-calls.js';
+import { ToolCalls } from '../protocol/tool-calls.js';
 import { unmetDemand } from '../protocol/tool-demands.js';
 import { EVENT_STREAM, EventStream } from './event-stream.js';
 import { NotificationStream } from './notification-stream.js';
@@ -41,6 +43,8 @@ const REPEATED_ID = new HttpError(400, 'Two requests in the batch have the same 
 export class StreamableHttp {
   constructor(
     private readonly calls: ToolCalls,
+    private readonly interviews: Interviews,
+    private readonly wishes: ClientWishes,
     private readonly listeners: Listeners,
     private readonly sdk: SdkHttp,
   ) {}
@@ -58,7 +62,7 @@ export class StreamableHttp {
     new NotificationStream(response, this.listeners, access, headerOf(headers, 'mcp-session-id')).keepAlive();
   }
 
-  /** Answers as JSON, unless progress or a keep-alive has had to go out first. */
+  /** Answers as JSON, unless a notification, a question or a keep-alive has had to go out first. */
   private async answerCall(
     exchange: Exchange,
     message: CallMessage,
@@ -110,7 +114,7 @@ export class StreamableHttp {
     events.close();
   }
 
-  private run(call: OpenCall, events: EventStream | undefined): Promise<CallResult> {
+  private run(call: OpenCall, events: EventStream | undefined): Promise<RequestResult> {
     if (!events) return this.calls.run(call, undefined);
     call.keepAlive = (): void => events.keepAlive();
     return this.calls.run(call, (notification) => events.send(notification));
@@ -120,8 +124,9 @@ export class StreamableHttp {
     const ids = Array.isArray(body) ? body.filter(isRequest).map(({ id }) => id) : [];
     if (new Set(ids).size < ids.length) throw REPEATED_ID;
 
-    const review = new SdkReview(exchange, body, this.calls);
+    const review = new SdkReview(exchange, body, this.calls, this.wishes);
     const reply = await this.sdk.ask(review, exchange, body, response);
+    if (reply.ok) await this.interviews.takeAnswers(exchange, body);
     if (Array.isArray(body) && reply.status === 200) {
       // The SDK leaves the brackets off a batch's only answer.
       const answers = [await reply.json()].flat() as { id: unknown }[];

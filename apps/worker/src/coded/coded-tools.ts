@@ -8,7 +8,9 @@ import { type Pool, ToolOffers } from '#store';
 import { DefinitionError, ToolSet } from '#tools';
 import type { Job } from '../admission.js';
 import type { Ending } from '../bookkeeper.js';
+import { QueueSlots } from '../slots/queue-slots.js';
 import { Executor } from './executor.js';
+import { Interview, InterviewServices } from './interview.js';
 import type { LoadedModule } from './loader/load-module.js';
 import { type Offered, ServedPool } from './served-pool.js';
 
@@ -20,10 +22,12 @@ export class CodedTools {
   private readonly pools: ServedPool[] = [];
   private readonly readings = new WeakMap<Tool, { of: Offered; tool: Tool }>();
   private executor: Executor | undefined;
+  private interviews: InterviewServices | undefined;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly snapshots: Snapshots,
+    private readonly slots: QueueSlots,
   ) {
     snapshots.on('change', () => {
       for (const served of this.pools) {
@@ -37,6 +41,7 @@ export class CodedTools {
 
   /** Resolves once the module's tools are in the catalog. */
   async add(pool: Pool, { source, frameworks }: LoadedModule): Promise<void> {
+    this.interviews = await this.runtime.share(InterviewServices);
     this.executor = await this.runtime.share(Executor);
     const offers = await this.runtime.share(ToolOffers);
     try {
@@ -87,9 +92,18 @@ export class CodedTools {
 
   async execute(job: Job, trace: TraceContext, control: CallControl): Promise<Ending> {
     const offered = this.find(job.tool.record.id);
-    if (!offered || !this.executor)
+    if (!offered || !this.executor || !this.interviews)
       return { outcome: fail('NOT_STARTED', 'The tool was withdrawn while the call waited.') };
-    return this.executor.execute(offered.tool, job, trace, control);
+
+    const client = control.call.stored?.client;
+    if (!client) return this.executor.execute(offered.tool, job, trace, control);
+    // No tool calls it, so its slot is one of depth 0.
+    const interview = new Interview(this.interviews, client, control, this.slots.of(`${offered.id} 0`));
+    try {
+      return await this.executor.execute(offered.tool, job, trace, control, interview);
+    } finally {
+      interview.end();
+    }
   }
 
   /** Once the last call has ended: until then the offers tell each edge that its calls are in hand. */

@@ -5,7 +5,7 @@ import { fail, type JsonObject, type Outcome, type Ran, stringifyJson } from '#c
 import { Dispatcher, Snapshots } from '#dispatch';
 import { Refusal } from '#policy';
 import { type Logger, type Runtime, type TraceContext, traceIdOf, type Tracing } from '#runtime';
-import { type CodedTool, createContext, runTool } from '#tools';
+import { type CodedTool, createContext, type Respondent, runTool } from '#tools';
 import type { Job } from '../admission.js';
 import type { Ending } from '../bookkeeper.js';
 
@@ -31,7 +31,13 @@ export class Executor {
   }
 
   /** It never throws, and ends soon after the call is stopped whether or not the tool does. */
-  async execute(tool: CodedTool, job: Job, parent: TraceContext, control: CallControl): Promise<Ending> {
+  async execute(
+    tool: CodedTool,
+    job: Job,
+    parent: TraceContext,
+    control: CallControl,
+    respondent?: Respondent,
+  ): Promise<Ending> {
     const { call } = control;
     if (!call.write && !call.stored) await tellTaken(control);
     if (control.reason) return { outcome: stopped(control, 'no') };
@@ -43,7 +49,7 @@ export class Executor {
       'code.function.name': tool.origin,
       'toolgate.pool': job.tool.record.source,
     });
-    const running = this.run(tool, job, span ?? parent, control);
+    const running = this.run(tool, job, span ?? parent, control, respondent);
     const givenUp = new Promise<undefined>((resolve) => control.onCancel(() => resolve(sleep(STOPPING_MS))));
     const ended = await Promise.race([running, givenUp]);
 
@@ -62,6 +68,7 @@ export class Executor {
     { caller, prepared }: Job,
     trace: TraceContext,
     control: CallControl,
+    respondent: Respondent | undefined,
   ): Promise<Outcome> {
     const { call } = control;
     const traceId = traceIdOf(call);
@@ -73,7 +80,8 @@ export class Executor {
       traceId,
       traceparent: trace.traceparent,
       earlierCalls: call.earlierCalls,
-      cancellation: control,
+      control,
+      respondent,
       onProgress: (progress) => call.progress && !isOver && control.progress(progress),
       // A context that is kept must not act for its caller ever after.
       call: async (name, args) =>

@@ -1,9 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import {
+  ASKS,
   DEFAULT_GATEWAY,
   type EarlierCall,
   type Failure,
   type JsonObject,
+  type LogMessage,
   type Outcome,
   type Progress,
 } from '#contract';
@@ -19,8 +21,9 @@ import {
   ToolSet,
 } from '#tools';
 import { checkDefinitions } from './check-definitions.js';
+import { type TestClient, testRespondent } from './test-client.js';
 
-export interface TestCall {
+export interface TestCall extends TestClient {
   caller?: { id?: string; groups?: string[]; attributes?: JsonObject };
   signal?: AbortSignal;
   earlierCalls?: EarlierCall[];
@@ -31,9 +34,12 @@ export interface TestCall {
 export interface TestResult<Value = unknown> extends ToolReply<Value> {
   failure: Failure | undefined;
   progress: Progress[];
+  logs: LogMessage[];
   /** The exception that was masked, which a worker would have logged. */
   fault: unknown;
 }
+
+type Heard = Pick<TestResult, 'progress' | 'logs'>;
 
 /** What a call and all the calls that it makes have in common. */
 interface Run extends TestCall {
@@ -64,9 +70,9 @@ export class ToolTester {
     call: TestCall = {},
   ): Promise<TestResult<Value>> {
     const run: Run = { ...call, traceId: randomBytes(16).toString('hex'), faults: [] };
-    const progress: Progress[] = [];
-    const outcome = await this.run(name, asArguments(args), run, progress);
-    return { ...replyOf<Value>(outcome), failure: outcome.failure, progress, fault: run.faults[0] };
+    const heard: Heard = { progress: [], logs: [] };
+    const outcome = await this.run(name, asArguments(args), run, heard);
+    return { ...replyOf<Value>(outcome), failure: outcome.failure, ...heard, fault: run.faults[0] };
   }
 
   /** Runs the module's shutdown hooks. */
@@ -78,7 +84,7 @@ export class ToolTester {
     name: string,
     args: JsonObject,
     run: Run,
-    progress: Progress[],
+    { progress, logs }: Heard,
     outer?: { depth: number; write: boolean },
   ): Promise<Outcome> {
     const tool = this.set.tools.get(name);
@@ -97,12 +103,13 @@ export class ToolTester {
       ...scope,
       traceparent: `00-${traceId}-${randomBytes(8).toString('hex')}-00`,
       earlierCalls: outer ? undefined : run.earlierCalls,
-      cancellation: { signal },
+      control: { signal, report: ({ log }) => logs.push(log) },
+      respondent: !outer && tool.definition.meta?.[ASKS] ? testRespondent(run) : undefined,
       onProgress: (report) => progress.push(report),
       call: async (inner, innerArgs) => {
         const standIn = run.tools && Object.hasOwn(run.tools, inner) ? run.tools[inner] : undefined;
         if (standIn) return outcomeOf(await standIn(innerArgs as never));
-        return this.run(inner, innerArgs, run, [], self);
+        return this.run(inner, innerArgs, run, { progress: [], logs: [] }, self);
       },
     });
     return runTool(tool, prepared.arguments, context, (fault) => run.faults.push(fault));

@@ -49,6 +49,11 @@ export class Slots {
     });
   }
 
+  /** For a call that released its slot to wait for a person. It has begun, so it goes on even above the limit. */
+  takeBack(): void {
+    this.taken++;
+  }
+
   release(): void {
     this.taken--;
     this.admitWaiting();

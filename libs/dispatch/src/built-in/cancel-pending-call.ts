@@ -1,4 +1,4 @@
-import { type JsonObject, type Outcome, succeed, type ToolDefinition } from '#contract';
+import { ASKS, type JsonObject, type Outcome, succeed, type ToolDefinition } from '#contract';
 import type { Tool } from '#policy';
 import type { CallRequest } from '../call-request.js';
 import type { StoredCalls } from '../stored/stored-calls.js';
@@ -19,7 +19,7 @@ export const CANCEL_PENDING_CALL: ToolDefinition = {
 
 /** Only a caller who has such a tool has anything to cancel. */
 export function mayPend({ longRunning, record }: Tool): boolean {
-  return longRunning || Boolean(record.rules.approval);
+  return longRunning || Boolean(record.rules.approval || record.definition.meta?.[ASKS]);
 }
 
 /** What `tasks/cancel` does, for clients that lack the tasks extension. */

@@ -123,7 +123,7 @@ export class Idempotency {
   /** What to tell a repeat, or nothing if it must ask again. An original that never ran gives up the key. */
   private async outcomeOf(
     original: Reservation,
-    { tool, facts, keyHash, fingerprint }: Attempt,
+    { tool, request, facts, keyHash, fingerprint }: Attempt,
   ): Promise<Outcome | undefined> {
     const { callId } = original;
     const state = await this.states.find(facts.gateway, callId);
@@ -144,7 +144,7 @@ export class Idempotency {
       );
     }
     if (!state || state.outcome) return state?.outcome;
-    return state.status === 'running' && !tool.longRunning
+    return state.status === 'running' && !tool.longRunning && !request.client
       ? undefined
       : pend(callId, state.status === 'awaiting');
   }

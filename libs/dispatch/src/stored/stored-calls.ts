@@ -13,6 +13,7 @@ import {
 import type { Tool } from '#policy';
 import type { Runtime } from '#runtime';
 import { type Backlog, type CallState, CallStates, type Decision, Outbox } from '#store';
+import type { CallRequest } from '../call-request.js';
 import { ReadCache } from '../repeats/read-cache.js';
 import { Snapshots } from '../snapshots.js';
 import { Sweeper } from './sweeper.js';
@@ -23,7 +24,7 @@ const NEWCOMER_SHARE = 1 / 10;
 /** A decision that the call's state does not allow. The message is for the operator. */
 export class DecisionRefused extends Error {}
 
-/** Calls that outlive their request: long ones, those that need approval, and writes whose outcome is unknown. */
+/** Calls that outlive their request: long ones, those that ask or need approval, and writes whose outcome is unknown. */
 export class StoredCalls {
   private constructor(
     private readonly outbox: Outbox,
@@ -49,14 +50,20 @@ export class StoredCalls {
     tool: Tool,
     queue: string,
     needsApproval: boolean,
-    receivedAt: number,
+    { receivedAt, client }: CallRequest,
   ): Promise<Reply> {
     const maxWaiting = tool.upstream?.settings.maxWaiting ?? DEFAULT_MAX_WAITING;
     const hasRoom = ({ all, own }: Backlog): boolean =>
       all < (own < maxWaiting * NEWCOMER_SHARE ? 2 * maxWaiting : maxWaiting);
 
-    const stored = { approvedRevision: needsApproval ? tool.record.revision : undefined };
-    const call = { ...sent, stored, progress: undefined, edgeMicros: microsSince(receivedAt) };
+    const attended = client && !needsApproval && !tool.longRunning;
+    const stored = { approvedRevision: needsApproval ? tool.record.revision : undefined, client, attended };
+    const call = {
+      ...sent,
+      stored,
+      progress: attended && sent.progress,
+      edgeMicros: microsSince(receivedAt),
+    };
     const status = needsApproval ? 'awaiting' : 'queued';
     const waitMs = needsApproval
       ? (tool.record.rules.approvalSeconds ?? DEFAULT_APPROVAL_SECONDS) * 1000

@@ -3,6 +3,7 @@ import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 import { type CallFacts, type CallStatus, OPEN_STATUSES } from './call-row.js';
 import { Payloads } from './payloads.js';
+import { OPEN_QUESTIONS } from './questions.js';
 
 /** For the endings that the database itself brings about, which leave no payload. */
 const DETAILS: Partial<Record<FailureCode, string>> = {
@@ -18,6 +19,10 @@ export interface CallState {
   status: CallStatus;
   startedAt: Date;
   changedAt: Date;
+  /** Whether its client's request is to wait for it, instead of being answered as pending. */
+  attended: boolean;
+  /** The ids of those that wait for an answer. */
+  questions: string[];
   /** Absent until the call has ended. */
   outcome?: Outcome;
 }
@@ -49,15 +54,19 @@ export class CallStates {
   async read(calls: readonly Pick<CallFacts, 'gateway' | 'id'>[]): Promise<Map<string, CallState>> {
     const rows = await this.database.query<StateRow>(
       `SELECT id, calls.owner, status, started_at AS "startedAt",
-              coalesce(changed_at, started_at) AS "changedAt", code, ran, sealed
+              coalesce(changed_at, started_at) AS "changedAt", code, ran, sealed,
+              attended IS TRUE AS attended, ${OPEN_QUESTIONS} AS questions
        FROM unnest($1::text[], $2::uuid[]) AS asked (gateway, id) JOIN calls USING (gateway, id)
        LEFT JOIN call_payloads ON call_id = id AND status <> ALL($3) AND call_payloads.expires_at > now()`,
       [calls.map(({ gateway }) => gateway), calls.map(({ id }) => id), OPEN_STATUSES],
     );
     return new Map(
       rows.map((row) => {
-        const { id, owner, status, startedAt, changedAt } = row;
-        return [id, { owner, status, startedAt, changedAt, outcome: this.outcomeOf(row) }];
+        const { id, owner, status, startedAt, changedAt, attended, questions } = row;
+        return [
+          id,
+          { owner, status, startedAt, changedAt, attended, questions, outcome: this.outcomeOf(row) },
+        ];
       }),
     );
   }

@@ -4,12 +4,14 @@ export { type AuditedPayload, CallHistory, type CallRecord } from './call-histor
 export { DenialLog, type DenialRecord } from './denial-log.js';
 export { CALL_STATUSES, type CallFacts, type CallStatus, factsOf } from './call-row.js';
 export { type CallState, CallStates } from './call-states.js';
+export { ClientSessions, type SessionWishes } from './client-sessions.js';
 export { ConcurrencyLeases, type LeaseRequest } from './concurrency-leases.js';
 export { IdempotencyKeys, type Reservation } from './idempotency-keys.js';
 export { type Backlog, type Decision, type DueCall, Outbox } from './outbox.js';
 export { KeyUsage } from './key-usage.js';
 export { type Claim, Ledger } from './ledger.js';
 export { KEPT_HOURS, type Payload, Payloads } from './payloads.js';
+export { type NewQuestion, Questions } from './questions.js';
 export { type Grant, type GrantRequest, RateGrants, type Settlement } from './rate-grants.js';
 export { Retention } from './retention.js';
 export { DEAD_AFTER_MS, type WorkerRecord, Workers } from './workers.js';

@@ -7,7 +7,10 @@ import { factsOf, ROW_COLUMNS, ROW_VALUES, toRow } from './call-row.js';
 import { Payloads } from './payloads.js';
 import { GIVE_UP, TAKE_DUE } from './sweep-statements.js';
 
-/** How many stored calls have yet to start on a queue, and how many of them are one caller's. */
+/**
+ * How many stored calls have yet to start on a queue, and how many of them are one caller's. For a tool that asks,
+ * those that run count too, since no slot bounds them while they wait for an answer.
+ */
 export interface Backlog {
   all: number;
   own: number;
@@ -32,7 +35,7 @@ export interface Decision {
   note?: string | undefined;
 }
 
-/** Long and approved calls. Their row is all that they have, so each step is one statement on it. */
+/** Calls that are long, approved or ask. Their row is all that they have, so each step is one statement on it. */
 export class Outbox {
   constructor(
     private readonly database: Database,
@@ -49,22 +52,27 @@ export class Outbox {
     { queue, status, waitMs }: { queue: string; status: 'awaiting' | 'queued'; waitMs: number },
     hasRoom: (backlog: Backlog) => boolean,
   ): Promise<'stored' | 'full' | 'unavailable' | 'unknown'> {
-    const caller = call.context.caller.id;
     let committing = false;
     try {
       // Asked first without the lock, so that a flood is turned away without lining up for it.
-      if (!hasRoom(await backlogOf(this.database.query, queue, caller))) return 'full';
+      if (!hasRoom(await backlogOf(this.database.query, queue, call))) return 'full';
 
       return await this.database.transaction(async (query) => {
         await lockAll(query, 'outbox', [queue]);
-        if (!hasRoom(await backlogOf(query, queue, caller))) return 'full';
+        if (!hasRoom(await backlogOf(query, queue, call))) return 'full';
         await query(
           `WITH added AS (
-             INSERT INTO calls (${ROW_COLUMNS}, queue, expires_at)
-             SELECT ${ROW_VALUES}, $2, now() + $3 * interval '1 millisecond' FROM (SELECT $1::jsonb AS given) input
+             INSERT INTO calls (${ROW_COLUMNS}, queue, expires_at, attended)
+             SELECT ${ROW_VALUES}, $2, now() + $3 * interval '1 millisecond', $5 FROM (SELECT $1::jsonb AS given) input
              RETURNING id, owner
            ) INSERT INTO call_payloads (call_id, owner, sealed, expires_at) SELECT id, owner, $4, 'infinity' FROM added`,
-          [JSON.stringify(toRow(factsOf(call), status)), queue, waitMs, this.payloads.seal({ call })],
+          [
+            JSON.stringify(toRow(factsOf(call), status)),
+            queue,
+            waitMs,
+            this.payloads.seal({ call }),
+            call.stored?.attended,
+          ],
         );
         committing = true;
         return 'stored';
@@ -109,6 +117,14 @@ export class Outbox {
        WHERE gateway = $1 AND id = $2 AND owner = $3 AND queue IS NOT NULL AND status IN ('awaiting', 'queued', 'running')`,
       [gateway, id, owner],
     );
+  }
+
+  /** From now on the call's client is told that it is pending. */
+  async detach(gateway: string, id: string): Promise<void> {
+    await this.database.query('UPDATE calls SET attended = NULL WHERE gateway = $1 AND id = $2', [
+      gateway,
+      id,
+    ]);
   }
 
   /** It works once, and the call's time starts now. False if the call no longer awaits approval. */
@@ -166,11 +182,11 @@ export class Outbox {
   }
 }
 
-async function backlogOf(query: Query, queue: string, caller: string): Promise<Backlog> {
+async function backlogOf(query: Query, queue: string, { context, stored }: ToolCall): Promise<Backlog> {
   const [counts] = await query<Backlog>(
     `SELECT count(*) AS all, count(*) FILTER (WHERE caller = $2) AS own FROM calls
-     WHERE status IN ('awaiting', 'queued') AND queue = $1`,
-    [queue, caller],
+     WHERE status IN ('awaiting', 'queued'${stored?.client ? ", 'running'" : ''}) AND queue = $1`,
+    [queue, context.caller.id],
   );
   return counts!;
 }

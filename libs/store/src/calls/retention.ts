@@ -29,6 +29,8 @@ export class Retention {
   /** A call that is running or unknown is never purged: someone has yet to learn how it ended. */
   async purge(): Promise<void> {
     await this.deleteAll('call_payloads', 'expires_at < now()');
+    await this.deleteAll('call_questions', 'expires_at < now()');
+    await this.deleteAll('client_sessions', 'expires_at < now()');
     await this.deleteAll('idempotency_keys', EXPIRED_IDEMPOTENCY_KEY);
     await this.deleteAll('chat_turns', 'expires_at < now()');
     await this.deleteAll('rate_grants', 'counts_until < now()');

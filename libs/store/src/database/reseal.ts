@@ -36,6 +36,9 @@ export async function reseal(database: Database, sealer: Sealer): Promise<Reseal
   const resealer = (column: SealedColumn): Promise<ResealCount> => resealColumn(database, sealer, column);
   const credentials = await resealer({ table: 'upstreams', id: 'id', column: 'sealed_credentials' });
   const payloads = await resealer({ table: 'call_payloads', id: 'call_id', column: 'sealed' });
+  const questions = await resealer({ table: 'call_questions', id: 'id', column: 'sealed' });
+  payloads.resealed += questions.resealed;
+  payloads.unreadable += questions.unreadable;
   const chats = await resealer({ table: 'chat_turns', id: 'id', column: 'sealed' });
   await database.query('update key_check set sealed = $1', [sealer.seal('toolgate')]);
   return { credentials, payloads, chats };

@@ -30,6 +30,7 @@ export class Calls1798876800001 {
         changed_at timestamptz,
         lost_workers smallint,
         cancelled boolean,
+        attended boolean,
         announced text,
         announce_at timestamptz,
         announce_failures smallint,
@@ -50,6 +51,25 @@ export class Calls1798876800001 {
       );
       ALTER TABLE call_payloads ALTER sealed SET STORAGE EXTERNAL;
       CREATE INDEX call_payloads_expiry ON call_payloads (expires_at);
+
+      CREATE TABLE call_questions (
+        id uuid PRIMARY KEY,
+        call_id uuid NOT NULL,
+        holder uuid NOT NULL,
+        expires_at timestamptz NOT NULL,
+        place integer NOT NULL,
+        answered boolean NOT NULL DEFAULT false,
+        owner text NOT NULL,
+        sealed bytea NOT NULL
+      );
+      CREATE INDEX call_questions_call ON call_questions (call_id);
+
+      CREATE TABLE client_sessions (
+        hash text COLLATE "C" PRIMARY KEY,
+        expires_at timestamptz NOT NULL,
+        wishes jsonb NOT NULL
+      );
+      CREATE INDEX client_sessions_expiry ON client_sessions (expires_at);
 
       CREATE TABLE workers (
         id uuid PRIMARY KEY,

@@ -2,7 +2,8 @@
  * `toolgate/tools`. The worker that runs a tool may be another copy of the package, so all that is here only
  * records what the author said, under keys from the global symbol registry, and the worker's copy reads it.
  */
-export type { Content, EarlierCall, Json, JsonObject, Progress } from '#contract';
+export type { Ability, Content, EarlierCall, Json, JsonObject, LogLevel, Progress } from '#contract';
+export type { AskOptions, Elicitation, Elicited, Root, Sampled, SamplingRequest } from './asking.js';
 export { type ToolCaller, ToolContext, type ToolReply } from './context.js';
 export {
   type ParamType,
@@ -14,4 +15,4 @@ export {
 export { type ArgumentsOf, type DefinedTool, defineTool, type ToolSpecification } from './define-tool.js';
 export type { ToolOptions, ToolResult } from './options.js';
 export { ToolRegistry } from './registry.js';
-export { ToolCallError, ToolError } from './tool-error.js';
+export { QuestionError, ToolCallError, ToolError } from './tool-error.js';

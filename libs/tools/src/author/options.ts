@@ -19,6 +19,8 @@ export interface ToolOptions<Returned = never> {
   idempotent?: boolean;
   /** The caller gets a call id to ask after, and need not wait. */
   longRunning?: boolean;
+  /** It may put questions to its client, with `elicit`, `sample` and `listRoots`. Its calls are then stored. */
+  asks?: boolean;
   timeoutMs?: number;
   /** Arguments that the gateway fills and the model never sees, each with a CEL expression. */
   inject?: Record<string, string>;

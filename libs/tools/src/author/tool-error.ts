@@ -30,3 +30,15 @@ export class ToolCallError extends ToolError {
     });
   }
 }
+
+/** Thrown for a question that gets no usable answer. Left uncaught, it tells the model why. */
+export class QuestionError extends ToolError {
+  override readonly name = 'QuestionError';
+  readonly code: 'EXECUTION_ERROR' | 'TIMEOUT' | 'CANCELLED';
+
+  constructor(problem: string, { ran = 'yes', code }: { ran?: Ran; code?: QuestionError['code'] } = {}) {
+    const effects = ran === 'no' ? 'It has changed nothing.' : 'Whatever it did before that still stands.';
+    super(`The tool stopped at a question to its client. ${problem}\n${effects}`, { ran });
+    this.code = code ?? 'EXECUTION_ERROR';
+  }
+}

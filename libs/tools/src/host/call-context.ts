@@ -4,12 +4,15 @@ import {
   type EarlierCall,
   isJsonObject,
   type JsonObject,
+  type LogMessage,
   type Outcome,
   parseJson,
   type Progress,
 } from '#contract';
 import type { ToolContext, ToolReply } from '../author/context.js';
 import { ToolCallError } from '../author/tool-error.js';
+import { Asker, type Respondent } from './asker.js';
+import { clientLog } from './client-log.js';
 import { nativeNumbers, writeJson } from './numbers.js';
 
 /** What a call is surrounded by, in a worker or in a test. */
@@ -21,43 +24,99 @@ export interface CallEnvironment {
   traceparent: string;
   earlierCalls?: EarlierCall[] | undefined;
   /** Its signal is read only when the tool asks for it. */
-  cancellation: { readonly signal: AbortSignal };
+  control: { readonly signal: AbortSignal; report(report: { log: LogMessage }): void };
+  /** Absent where there is nobody to ask. */
+  respondent: Respondent | undefined;
   onProgress: (progress: Progress) => void;
   call: (name: string, args: JsonObject) => Promise<Outcome>;
 }
 
-/** The caller is copied, since the original decides other calls. */
 export function createContext(environment: CallEnvironment): ToolContext {
-  const { caller, gateway, callId, traceId, traceparent, cancellation, onProgress, call } = environment;
-  const { id, groups, attributes } = caller;
-  let reached = -Infinity;
+  return Object.freeze(new CallContext(environment));
+}
 
-  const context: ToolContext = {
-    caller: deepFreeze({ id, groups: [...groups], attributes: nativeNumbers(attributes) as JsonObject }),
-    gateway,
-    callId,
-    traceId,
-    traceparent,
-    earlierCalls: deepFreeze(nativeNumbers(environment.earlierCalls ?? []) as EarlierCall[]),
-    get signal() {
-      return cancellation.signal;
-    },
-    progress: (first, total, message) => {
-      const report = checkedProgress(typeof first === 'object' ? first : { progress: first, total, message });
-      // MCP demands that progress rises.
-      if (!report || report.progress <= reached) return;
-      reached = report.progress;
-      onProgress(report);
-    },
-    callTool: async <Value>(name: string, args: object = {}) => {
-      if (typeof name !== 'string') throw new TypeError("callTool needs a tool's name.");
-      const outcome = await call(name, asArguments(args));
-      const reply = replyOf<Value>(outcome);
-      if (outcome.failure) throw new ToolCallError(name, outcome.failure, reply.text);
-      return reply;
+/** What reaches the client is made only when a tool takes it, so that the other calls pay nothing for it. */
+class CallContext implements ToolContext {
+  /** An own property, so that a copy of the context has it. */
+  static readonly #SIGNAL = {
+    enumerable: true,
+    get(this: CallContext): AbortSignal {
+      return this.#environment.control.signal;
     },
   };
-  return Object.freeze(context);
+
+  readonly caller: ToolContext['caller'];
+  readonly gateway: string;
+  readonly callId: string;
+  readonly traceId: string;
+  readonly traceparent: string;
+  readonly earlierCalls: readonly EarlierCall[];
+  declare readonly signal: AbortSignal;
+  readonly #environment: CallEnvironment;
+  #reached = -Infinity;
+  #log: ToolContext['log'] | undefined;
+  #knownAsker: Asker | undefined;
+
+  /** The caller is copied, since the original decides other calls. */
+  constructor(environment: CallEnvironment) {
+    const { id, groups, attributes } = environment.caller;
+    this.#environment = environment;
+    this.caller = deepFreeze({
+      id,
+      groups: [...groups],
+      attributes: nativeNumbers(attributes) as JsonObject,
+    });
+    this.gateway = environment.gateway;
+    this.callId = environment.callId;
+    this.traceId = environment.traceId;
+    this.traceparent = environment.traceparent;
+    this.earlierCalls = deepFreeze(nativeNumbers(environment.earlierCalls ?? []) as EarlierCall[]);
+    Object.defineProperty(this, 'signal', CallContext.#SIGNAL);
+  }
+
+  readonly progress: ToolContext['progress'] = (first, total, message) => {
+    const report = checkedProgress(typeof first === 'object' ? first : { progress: first, total, message });
+    // MCP demands that progress rises.
+    if (!report || report.progress <= this.#reached) return;
+    this.#reached = report.progress;
+    this.#environment.onProgress(report);
+  };
+
+  readonly callTool = async <Value>(name: string, args: object = {}): Promise<ToolReply<Value>> => {
+    if (typeof name !== 'string') throw new TypeError("callTool needs a tool's name.");
+    const outcome = await this.#environment.call(name, asArguments(args));
+    const reply = replyOf<Value>(outcome);
+    if (outcome.failure) throw new ToolCallError(name, outcome.failure, reply.text);
+    return reply;
+  };
+
+  get log(): ToolContext['log'] {
+    return (this.#log ??= clientLog((log) => this.#environment.control.report({ log })));
+  }
+
+  get canAsk(): ToolContext['canAsk'] {
+    return (ability) => this.#asker.can(ability);
+  }
+
+  get elicit(): ToolContext['elicit'] {
+    return (request, options) => this.#asker.ask('elicitation', request, options);
+  }
+
+  get sample(): ToolContext['sample'] {
+    return (request, options) => this.#asker.ask('sampling', request, options);
+  }
+
+  get listRoots(): ToolContext['listRoots'] {
+    return (options) => this.#asker.ask('roots', {}, options);
+  }
+
+  get detach(): ToolContext['detach'] {
+    return () => this.#asker.detach();
+  }
+
+  get #asker(): Asker {
+    return (this.#knownAsker ??= new Asker(this.#environment.respondent));
+  }
 }
 
 /** As they would arrive from an agent. */

@@ -1,7 +1,14 @@
-import { fail, type JsonObject, type Outcome, type Ran, type ToolDefinition } from '#contract';
+import {
+  fail,
+  type FailureCode,
+  type JsonObject,
+  type Outcome,
+  type Ran,
+  type ToolDefinition,
+} from '#contract';
 import type { ToolContext } from '../author/context.js';
 import type { ToolOptions } from '../author/options.js';
-import { TOOL_ERROR, type ToolError } from '../author/tool-error.js';
+import { QuestionError, TOOL_ERROR, type ToolError } from '../author/tool-error.js';
 import { nativeNumbers } from './numbers.js';
 import { outcomeOf } from './result.js';
 
@@ -39,7 +46,10 @@ export async function runTool(
     return outcomeOf(tool.resultConverter ? await tool.resultConverter(value as never, context) : value);
   } catch (error) {
     if (error instanceof Rejection) return fail(error.code, error.message);
-    if (isToolError(error)) return told(error.message, ran === 'maybe' ? error.ran : ran);
+    if (isToolError(error)) {
+      const code = error instanceof QuestionError ? error.code : 'EXECUTION_ERROR';
+      return told(code, error.message, ran === 'maybe' ? error.ran : ran);
+    }
 
     onFault(error);
     const what =
@@ -59,7 +69,7 @@ function isToolError(error: unknown): error is ToolError {
 }
 
 /** The author's words stand alone, except that a model must hear when a repeat is unsafe. */
-function told(message: string, ran: Ran): Outcome {
-  if (ran === 'maybe' || message === '') return fail('EXECUTION_ERROR', message || 'The tool failed.', ran);
-  return { content: [{ type: 'text', text: message }], failure: { code: 'EXECUTION_ERROR', ran } };
+function told(code: FailureCode, message: string, ran: Ran): Outcome {
+  if (ran === 'maybe' || message === '') return fail(code, message || 'The tool failed.', ran);
+  return { content: [{ type: 'text', text: message }], failure: { code, ran } };
 }

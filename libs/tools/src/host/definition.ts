@@ -1,7 +1,9 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import {
   ARGUMENT_NAME,
+  ASKS,
   BUILT_IN_TOOLS,
+  DEFAULT_ASKING_MS,
   type InputSchema,
   isJsonObject,
   type Json,
@@ -13,7 +15,7 @@ import {
 import type { ToolOptions } from '../author/options.js';
 import { mirrorProblem } from './mirrored-headers.js';
 
-const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+export const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 const DIALECT = 'https://json-schema.org/draft/2020-12/schema';
 const ROUTING_ARGUMENTS = ['_toolGroup', '_toolName'];
 
@@ -35,6 +37,7 @@ export function definitionOf(name: string, options: ToolOptions, schema: object)
   const { title, description, readOnly = false, destructive, idempotent, timeoutMs, inject = {} } = options;
   const meta = {
     ...options.metadata,
+    ...(options.asks && { [ASKS]: true }),
     ...(options.returnDirect && { [RETURN_DIRECT]: true }),
     ...(options.requiredCapabilities && { 'toolgate/requiredCapabilities': options.requiredCapabilities }),
   };
@@ -47,7 +50,7 @@ export function definitionOf(name: string, options: ToolOptions, schema: object)
     destructive,
     idempotent,
     longRunning: options.longRunning,
-    timeoutMs,
+    timeoutMs: timeoutMs ?? (options.asks && !options.longRunning ? DEFAULT_ASKING_MS : undefined),
     inject: Object.keys(inject).length > 0 ? inject : undefined,
     meta: Object.keys(meta).length > 0 ? (meta as JsonObject) : undefined,
   });
@@ -62,7 +65,14 @@ function checkOptions(name: string, options: ToolOptions): void {
   if (typeof description !== 'string' || description.trim() === '') {
     throw new DefinitionError('it needs a description, by which a model chooses it.');
   }
-  for (const flag of ['readOnly', 'destructive', 'idempotent', 'longRunning', 'returnDirect'] as const) {
+  for (const flag of [
+    'readOnly',
+    'destructive',
+    'idempotent',
+    'longRunning',
+    'asks',
+    'returnDirect',
+  ] as const) {
     if (typeof (options[flag] ?? false) !== 'boolean')
       throw new DefinitionError(`${flag} must be true or false.`);
   }

@@ -2,6 +2,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/sp
 import type { DefinedTool } from '../author/define-tool.js';
 import { type CodedTool, Rejection } from './coded-tool.js';
 import { DefinitionError, definitionOf, reading } from './definition.js';
+import { problemsOf } from './problems.js';
 
 type Standard = StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>;
 
@@ -40,11 +41,6 @@ function describe({ vendor, jsonSchema }: Standard): object {
 /** The gateway has checked all that JSON Schema can say. This adds refinements, defaults and transforms. */
 async function parse(standard: Standard, args: unknown): Promise<unknown> {
   const result = await standard.validate(args);
-  if (!result.issues) return result.value;
-
-  const problems = result.issues.map(({ path = [], message }) => {
-    const place = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
-    return place ? `${place}: ${message}` : message;
-  });
-  throw new Rejection('INVALID_ARGUMENTS', problems.join('\n'));
+  if (result.issues) throw new Rejection('INVALID_ARGUMENTS', problemsOf(result.issues));
+  return result.value;
 }
