@@ -422,6 +422,20 @@ export const PLANS: Record<string, Plan[]> = {
     },
   ],
 
+  'docs/asking.md': [
+    {
+      has: 'cancelHold',
+      after: async (reader) => {
+        const source = `
+          import { ToolTester } from 'toolgate/testing';
+          import module from './example.js';
+          const elicit = () => ({ action: 'accept', content: { sure: true } });
+          const { text, logs } = await (await ToolTester.open(module)).call('cancelHold', {}, { elicit });
+          console.log(text, logs.length);`;
+        expect(await reader.script('use.js', source)).toBe('The hold is cancelled. 1\n');
+      },
+    },
+  ],
   'docs/writing-tools.md': [
     {
       has: 'toolgate start',

@@ -44,8 +44,8 @@ export class RoundTrip {
     const answers = questions
       .filter(([id, { name }]) => shown.includes(id) && Object.hasOwn(responses, name))
       .map(([id, { name }]) => [id, { result: responses[name]! }] as const);
-    if (answers.length > 0)
-      return void (await this.attendance.answer(exchange.access.context.owner, answers));
+    await this.attendance.answer(exchange.access.context.owner, answers);
+    if (answers.length > 0) return undefined;
 
     const state = { ...this.thread, shown: ids, boundTo: bindingOf(this.call) };
     return {
