@@ -187,6 +187,20 @@ describe.each(['classic', 'quorum'] as const)('a %s queue', (kind) => {
     await expect.poll(() => sizes, { timeout: 20_000 }).toEqual([1, 1, 3]);
   });
 
+  it('is emptied through a prefetch of one, and keeps no message that was acknowledged', async () => {
+    const { queue, transport, open, envelope } = await setUp(kind);
+    const worker = await open();
+    let taken = 0;
+    await worker.consume(queue, 1, (delivery) => (taken++, delivery.acknowledge()));
+    await until('the queue', () => transport.canSend(queue));
+
+    for (let sent = 0; sent < 20; sent++) transport.send(queue, envelope(), true);
+    await until('every call', () => taken === 20);
+    await worker.close();
+
+    expect(await (await openChannel()).get(queue)).toBe(false);
+  });
+
   it('refuses calls once it is full', async () => {
     const { queue, transport, ask } = await setUp(kind);
     const limits = { 'x-queue-type': kind, 'x-max-length': 1, 'x-overflow': 'reject-publish' };

@@ -3,13 +3,11 @@ import { LRUCache } from 'lru-cache';
 import { fail, type Reply, type ToolCall } from '#contract';
 import { InFlight } from '#runtime';
 import { CallControl } from './call-control.js';
+import { Deadlines } from './deadlines.js';
 import type { Consumer, Delivery, Transport } from './transport.js';
 
 /** The message pattern of the handler that runs calls. */
 export const CALL_PATTERN = 'call';
-
-/** Timers that share a duration share a list, so deadlines are rounded up to this. */
-const TIMER_STEP_MS = 20;
 
 const TOO_LARGE = fail('EXECUTION_ERROR', 'The tool ran, but its result is too large to deliver.', 'yes');
 
@@ -24,6 +22,7 @@ type Handler = (call: ToolCall, control: CallControl) => Promise<Reply | undefin
 export class CallServer extends Server implements CustomTransportStrategy {
   private readonly consumers = new Map<string, { prefetch: number; consumer: Promise<Consumer> }>();
   private readonly running = new InFlight<string, CallControl>();
+  private readonly deadlines = new Deadlines(() => this.running.values());
   /** Calls that are not running here, and are either cancelled or were handed back once. */
   private readonly remembered = new LRUCache<string, 'cancelled' | 'returned'>({ max: 100_000 });
   private handler!: Handler;
@@ -83,8 +82,10 @@ export class CallServer extends Server implements CustomTransportStrategy {
 
   private take(queue: string, delivery: Delivery): void {
     let unfinished = delivery.calls.length;
+    // Were this worker to die with a call's old copy and its new one, it would count as two lost workers.
+    let handedBack = false;
     const finished = (): void => {
-      if (--unfinished === 0) delivery.acknowledge();
+      if (--unfinished === 0) delivery.acknowledge(handedBack);
     };
 
     for (const call of delivery.calls) {
@@ -97,6 +98,7 @@ export class CallServer extends Server implements CustomTransportStrategy {
         // A call from before this worker listened may have been cancelled without its hearing.
         if (!delivery.redelivered) this.remembered.set(call.id, 'returned');
         this.handBack(call, delivery.redelivered);
+        handedBack = true;
         finished();
       } else this.run(queue, call, finished);
     }
@@ -104,17 +106,10 @@ export class CallServer extends Server implements CustomTransportStrategy {
 
   private run(queue: string, call: ToolCall, finished: () => void): void {
     const control = new CallControl(queue, call, this.transport, finished);
-    const remainingMs = call.deadline - Date.now();
-    if (remainingMs <= 0) control.cancel('deadline');
-    const timer = setTimeout(
-      expire,
-      Math.max(Math.ceil(remainingMs / TIMER_STEP_MS), 1) * TIMER_STEP_MS,
-      control,
-    );
+    this.deadlines.watch(control);
     this.running.set(call.id, control);
 
     const end = (reply: Reply | undefined): void => {
-      clearTimeout(timer);
       this.running.delete(call.id);
       if (!call.stored) this.answer(control, reply);
       control.acknowledge();
@@ -138,8 +133,4 @@ export class CallServer extends Server implements CustomTransportStrategy {
   private handBack({ id, replyTo }: ToolCall, redelivered: boolean): void {
     this.transport.post(replyTo, { type: 'returned', id, redelivered });
   }
-}
-
-function expire(control: CallControl): void {
-  control.cancel('deadline');
 }

@@ -9,8 +9,8 @@ export interface Delivery {
   calls: ToolCall[];
   /** Another worker was given these calls and never acknowledged them. */
   redelivered: boolean;
-  /** Takes effect once the broker has every notice that was posted before it. */
-  acknowledge(): void;
+  /** Takes effect once the broker has every notice that was posted before it, and unless `atOnce` a moment later. */
+  acknowledge(atOnce?: boolean): void;
 }
 
 export interface Consumer {

@@ -6,7 +6,8 @@ import type { Notice } from '../notices.js';
 import { type Consumer, type Delivery, EVERYONE, Transport } from '../transport.js';
 import { type AmqpOptions, Link } from './link.js';
 import { dropIfMalformed } from './malformed.js';
-import { NOTICE_EXCHANGE, Publisher } from './publisher.js';
+import { NOTICE_EXCHANGE, Notifier } from './notifier.js';
+import { Publisher } from './publisher.js';
 import { decodeNotices } from './wire.js';
 import { type Subscription, WorkQueues } from './work-queues.js';
 
@@ -18,6 +19,7 @@ const RESTART_MS = 5000;
 interface Session {
   link: Link;
   publisher: Publisher;
+  notifier: Notifier;
   queues: WorkQueues;
 }
 
@@ -76,7 +78,7 @@ export class AmqpTransport extends Transport {
   }
 
   post(address: string, notice: Notice): boolean {
-    return this.session.publisher.post(address, notice);
+    return this.session.notifier.post(address, notice);
   }
 
   async consume(
@@ -97,9 +99,9 @@ export class AmqpTransport extends Transport {
 
   async close(): Promise<void> {
     this.closed = true;
-    const { link, publisher } = this.session;
+    const { link, queues } = this.session;
     // Lets the last replies and their acknowledgements out, unless the broker is in no state to take them.
-    const sent = new Promise<void>((resolve) => publisher.afterNotices(resolve));
+    const sent = queues.acknowledger.flush();
     if (!this.problem) await Promise.race([sent, link.lost, sleep(2000, undefined, { ref: false })]);
     await link.close();
   }
@@ -121,8 +123,9 @@ export class AmqpTransport extends Transport {
         this.emit('unroutable', callIds);
       },
     });
-    const queues: WorkQueues = new WorkQueues(link, publisher, this.log, () => this.emit('writable'));
-    this.session = { link, publisher, queues };
+    const notifier = new Notifier(link);
+    const queues: WorkQueues = new WorkQueues(link, notifier, this.log, () => this.emit('writable'));
+    this.session = { link, publisher, notifier, queues };
     this.listeningSince = Date.now();
     for (const subscription of this.subscriptions) void queues.subscribe(subscription);
     this.emit('connected');

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { type Channel, type ChannelModel, type ConfirmChannel, connect, credentials } from 'amqplib';
+import { writeNow } from './write-now.js';
 
 const CONNECT_TIMEOUT_MS = 3000;
 /** Each side gives up a silent peer after two or three of these, which leaves a call half of its usual 30 s. */
@@ -33,6 +34,7 @@ export class Link {
   open = true;
   blocked = false;
   publisher!: ConfirmChannel;
+  notifier!: Channel;
   consumer!: Channel;
 
   private readonly connections: ChannelModel[] = [];
@@ -53,6 +55,7 @@ export class Link {
         onUnblocked();
       });
       link.publisher = link.watch(await publishing.createConfirmChannel());
+      link.notifier = link.watch(await publishing.createChannel());
       link.consumer = link.watch(await (await link.connect('consumer')).createChannel());
       return link;
     } catch (error) {
@@ -83,6 +86,17 @@ export class Link {
     const timed = make({ 'x-consumer-timeout': ACKNOWLEDGE_WITHIN_MS });
     if (!(await this.refusalOf(timed, PRECONDITION_FAILED))) return true;
     return (await this.refusalOf(make({}), PRECONDITION_FAILED)) ?? true;
+  }
+
+  /** What `send` gives the channel leaves at once. It is not called once the link is lost. */
+  write<Used extends Channel>(channel: Used, send: (channel: Used) => void): void {
+    if (!this.open) return;
+    try {
+      send(channel);
+      writeNow(channel);
+    } catch (error) {
+      this.fail(error);
+    }
   }
 
   /** Drops the sockets at once: a broker that is blocked or gone would never answer a polite close. */

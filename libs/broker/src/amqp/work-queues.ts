@@ -1,9 +1,10 @@
 import type { ConsumeMessage } from 'amqplib';
 import type { Logger } from '#runtime';
 import { type Delivery, EVERYONE } from '../transport.js';
+import { Acknowledger } from './acknowledger.js';
 import type { Link } from './link.js';
 import { dropIfMalformed } from './malformed.js';
-import type { Publisher } from './publisher.js';
+import type { Notifier } from './notifier.js';
 import { decodeCalls } from './wire.js';
 
 const REDECLARE_MS = 2000;
@@ -20,6 +21,7 @@ export interface Subscription {
 
 /** Makes and consumes the work queues over one link. */
 export class WorkQueues {
+  readonly acknowledger: Acknowledger;
   /** By whether they are known to exist yet. */
   private readonly queues = new Map<string, boolean>();
   /** Prefetch is set on the channel for its next consumer, so changes take turns. */
@@ -27,10 +29,12 @@ export class WorkQueues {
 
   constructor(
     private readonly link: Link,
-    private readonly publisher: Publisher,
+    private readonly notifier: Notifier,
     private readonly log: Logger,
     private readonly onWritable: () => void,
-  ) {}
+  ) {
+    this.acknowledger = new Acknowledger(link, notifier);
+  }
 
   /** If it is not known to, it is made, and `onWritable` follows. */
   exists(queue: string): boolean {
@@ -74,24 +78,35 @@ export class WorkQueues {
       setTimeout(() => this.link.open && retry(), REDECLARE_MS).unref();
       return false;
     }
-    if (made) this.publisher.post(EVERYONE, { type: 'queueCreated', queue, at });
+    if (made) this.notifier.post(EVERYONE, { type: 'queueCreated', queue, at });
     this.queues.set(queue, true);
     this.onWritable();
     return true;
   }
 
   private async consume(subscription: Subscription): Promise<void> {
-    const { link, publisher } = this;
+    const { link, acknowledger } = this;
     const { queue, prefetch } = subscription;
     subscription.consumerTag = undefined;
     if (subscription.stopped) return;
 
     const again = (): void => void this.subscribe(subscription);
+    let unacknowledged = 0;
+    // Calls that have ended must not use up the prefetch, and so keep the next ones in the queue.
+    const makeRoom = (): void => {
+      if (unacknowledged * 2 >= prefetch) acknowledger.hurry();
+    };
     const onMessage = (message: ConsumeMessage | null): void => {
       // The broker cancels a consumer whose queue was deleted.
       if (!message) return again();
 
-      const acknowledge = (): void => publisher.afterNotices(() => link.consumer.ack(message));
+      unacknowledged++;
+      makeRoom();
+      const acknowledge = (atOnce = false): void => {
+        acknowledger.add(message, () => unacknowledged--);
+        if (atOnce) acknowledger.hurry();
+        else makeRoom();
+      };
       const calls = dropIfMalformed(this.log, queue, () => decodeCalls(message.content));
       if (calls?.length)
         subscription.onDelivery({ calls, redelivered: message.fields.redelivered, acknowledge });
