@@ -8,6 +8,11 @@ import { inRoomyThread } from './roles/roomy-thread.js';
 // Each command loads only what it runs, so that `--help` and the client commands start quickly.
 const roles = (): Promise<typeof import('./roles/roles.js')> => import('./roles/roles.js');
 
+/** An author's code may need what only the main thread can do. */
+function serve(run: () => Promise<void>, tools?: string): Promise<void> {
+  return tools ? run() : inRoomyThread(run);
+}
+
 function count(value: string): number {
   if (/^[1-9]\d{0,3}$/.test(value)) return Number(value);
   throw new InvalidArgumentError('It must be a whole number from 1 to 9999.');
@@ -33,12 +38,14 @@ program
     '\nTOOLGATE_PORT, TOOLGATE_ADMIN_PORT and TOOLGATE_DATA_DIR say where it listens\n' +
       'and keeps its data. docs/configuration.md lists every variable.',
   )
-  .action(async (options: StartOptions) => (await roles()).runEverything(options));
+  .action((options: StartOptions) =>
+    serve(async () => (await roles()).runEverything(options), options.tools),
+  );
 
 program
   .command('edge')
   .description('serve MCP to agents')
-  .action(() => inRoomyThread(async () => (await roles()).runEdge()));
+  .action(() => serve(async () => (await roles()).runEdge()));
 
 program
   .command('admin')
@@ -61,11 +68,7 @@ program
   .option('--tools <module>', 'serve the coded tools of this TypeScript or JavaScript module')
   .option('--gateway <id>', 'the gateway that gets those tools', name, DEFAULT_GATEWAY)
   .option('--concurrency <calls>', 'calls at once, for each queue', count, DEFAULT_CONCURRENCY)
-  .action((options: WorkerOptions) => {
-    const run = async (): Promise<void> => (await roles()).runWorker(options);
-    // An author's code may need what only the main thread can do.
-    return options.tools ? run() : inRoomyThread(run);
-  });
+  .action((options: WorkerOptions) => serve(async () => (await roles()).runWorker(options), options.tools));
 
 program
   .command('move-to-postgres')

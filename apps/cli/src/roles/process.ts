@@ -10,8 +10,6 @@ const V8_FLAGS = [
   '--no-allocation-site-pretenuring',
   // A collection costs what the open calls hold, whenever it comes, so it need not come before the space is full.
   '--no-minor-gc-task',
-  // On a busy machine, it would wait for helper threads that have no core.
-  '--no-parallel-scavenge',
 ];
 
 /** Starts roles, and stops them on SIGTERM or Ctrl-C once their calls have ended. A second signal does not wait. */
@@ -27,6 +25,8 @@ export async function runProcess(
   }
 
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  // Beside other busy processes, a collection would wait for helper threads that have no core.
+  if (!settings.embedded) setFlagsFromString('--no-parallel-scavenge');
 
   const runtime = new Runtime(settings, role);
   const started = runtime.start(() => startRoles(runtime));
