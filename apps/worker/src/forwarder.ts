@@ -10,7 +10,7 @@ import {
 import { Snapshots } from '#dispatch';
 import { type Forwarded, type Route, Upstream } from '#forwarding';
 import type { Tool } from '#policy';
-import { Runtime, serverAttributes, type TraceContext, traceIdOf, type Tracing } from '#runtime';
+import { Runtime, serverAttributes, type Span, type TraceContext, traceIdOf, type Tracing } from '#runtime';
 import type { Job } from './admission.js';
 
 /** Sends jobs to their upstreams, over connections and tokens that last as long as an upstream is unchanged. */
@@ -55,13 +55,7 @@ export class Forwarder {
       });
     }
 
-    const span = this.tracing?.start(`${operation.method} ${operation.path}`, SpanKind.CLIENT, trace, {
-      'http.request.method': operation.method,
-      'url.template': operation.path,
-      ...serverOf(tool.upstream!),
-      'toolgate.upstream': tool.record.source,
-    });
-
+    const span = this.tracing && startSpan(this.tracing, tool, trace);
     const { traceparent, tracestate } = span ?? trace;
     const request = {
       arguments: prepared.arguments,
@@ -109,11 +103,20 @@ export class Forwarder {
   }
 }
 
-const servers = new WeakMap<UpstreamRecord, Attributes>();
+const descriptions = new WeakMap<Tool, [name: string, attributes: Attributes]>();
 
 /** The conventions require `url.full` too, which is left out because it holds arguments. */
-function serverOf(upstream: UpstreamRecord): Attributes {
-  let server = servers.get(upstream);
-  if (!server) servers.set(upstream, (server = serverAttributes(upstream.settings.baseUrl)));
-  return server;
+function startSpan(tracing: Tracing, tool: Tool, parent: TraceContext): Span {
+  let description = descriptions.get(tool);
+  if (!description) {
+    const { method, path } = tool.record.operation!;
+    const attributes = {
+      'http.request.method': method,
+      'url.template': path,
+      ...serverAttributes(tool.upstream!.settings.baseUrl),
+      'toolgate.upstream': tool.record.source,
+    };
+    descriptions.set(tool, (description = [`${method} ${path}`, attributes]));
+  }
+  return tracing.start(description[0], SpanKind.CLIENT, parent, description[1]);
 }

@@ -64,7 +64,6 @@ export class Recorder {
       SpanKind.SERVER,
       request.trace,
       {
-        ...request.describe?.(),
         'mcp.method.name': 'tools/call',
         'gen_ai.operation.name': 'execute_tool',
         'gen_ai.tool.name': tool && name,
@@ -72,6 +71,7 @@ export class Recorder {
         'toolgate.gateway': snapshot.gateway.id,
       },
     );
+    if (span && request.describe) span.recorded.setAttributes(request.describe());
     const trace = span ?? request.trace ?? newTraceContext();
     const facts = {
       id,

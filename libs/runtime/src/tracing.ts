@@ -1,8 +1,10 @@
 import {
   type Attributes,
+  type Context,
   createTraceState,
   type HrTime,
   ROOT_CONTEXT,
+  type Span as RecordedSpan,
   SpanKind,
   SpanStatusCode,
   trace,
@@ -17,9 +19,24 @@ const DEFAULT_QUEUE_SIZE = 32_768;
 
 const MAX_DRIFT_MS = 5;
 
-export interface Span extends TraceContext {
+export class Span implements TraceContext {
+  readonly traceparent: string;
+
+  constructor(
+    readonly recorded: RecordedSpan,
+    readonly tracestate: string | undefined,
+  ) {
+    const { traceId, spanId, traceFlags } = recorded.spanContext();
+    this.traceparent = `00-${traceId}-${spanId}-0${traceFlags & 1}`;
+  }
+
   /** `errorType` is a code or a status, never a message: messages can carry arguments. */
-  end(errorType?: string, attributes?: Attributes): void;
+  end(errorType?: string, attributes?: Attributes): void {
+    const { recorded } = this;
+    if (attributes) recorded.setAttributes(attributes);
+    if (errorType) recorded.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
+    recorded.end(preciseTime());
+  }
 }
 
 /** One service's spans. Context is passed by hand, which spares each call the cost of async hooks. */
@@ -69,27 +86,21 @@ export class Tracing {
   }
 
   start(name: string, kind: SpanKind, parent: TraceContext | undefined, attributes: Attributes): Span {
-    const context = parent
-      ? trace.setSpanContext(ROOT_CONTEXT, {
-          traceId: traceIdOf(parent),
-          spanId: parent.traceparent.slice(36, 52),
-          traceFlags: Number.parseInt(parent.traceparent.slice(53), 16),
-          traceState: parent.tracestate ? createTraceState(parent.tracestate) : undefined,
-        })
-      : ROOT_CONTEXT;
-    const span = this.tracer.startSpan(name, { kind, attributes, startTime: preciseTime() }, context);
-    const { traceId, spanId, traceFlags } = span.spanContext();
-
-    return {
-      traceparent: `00-${traceId}-${spanId}-0${traceFlags & 1}`,
-      tracestate: parent?.tracestate,
-      end(errorType, lastAttributes): void {
-        if (lastAttributes) span.setAttributes(lastAttributes);
-        if (errorType) span.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
-        span.end(preciseTime());
-      },
-    };
+    const span = this.tracer.startSpan(name, { kind, startTime: preciseTime() }, contextOf(parent));
+    // Given at the start, they would be copied three times for the sake of samplers, none of which reads them.
+    return new Span(span.setAttributes(attributes), parent?.tracestate);
   }
+}
+
+function contextOf(parent: TraceContext | undefined): Context {
+  if (!parent) return ROOT_CONTEXT;
+  if (parent instanceof Span) return trace.setSpan(ROOT_CONTEXT, parent.recorded);
+  return trace.setSpanContext(ROOT_CONTEXT, {
+    traceId: traceIdOf(parent),
+    spanId: parent.traceparent.slice(36, 52),
+    traceFlags: Number.parseInt(parent.traceparent.slice(53), 16),
+    traceState: parent.tracestate ? createTraceState(parent.tracestate) : undefined,
+  });
 }
 
 /** What a client's span says of the server that it calls. */
