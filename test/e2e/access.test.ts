@@ -200,7 +200,8 @@ describe('tenants and end users', () => {
       injectHeaders: { 'X-Trace': 'traceId' },
     });
     const [key, lacking] = [await shop.key({ attributes: { order: 'private-7' } }), await shop.key()];
-    upstream.on('POST /refunds', { body: {} });
+    const link = '</orders/private-7/refunds?orderId=private-7&page=2>; rel="next"';
+    upstream.on('POST /refunds', { headers: { link }, body: {} });
     const replies = [
       await requestMcp(stack.mcpUrl({ gateway: key.gateway }), 'tools/list', {}, key.headers),
       await call(key, 'searchTools', { query: 'refund' }),
@@ -209,6 +210,7 @@ describe('tenants and end users', () => {
       await call(lacking, 'refund'),
     ];
     for (const { text } of replies) expect(text).not.toMatch(/orderId|private-7/);
+    expect(replies[2]!.text).toContain('next page: /orders/[injected]/refunds?page=2');
     expect(replies.map(({ json }) => failureOf(json.result)?.code).slice(2)).toEqual([
       undefined,
       'INVALID_ARGUMENTS',

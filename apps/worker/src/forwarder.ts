@@ -60,6 +60,7 @@ export class Forwarder {
     const request = {
       arguments: prepared.arguments,
       headers: prepared.headers,
+      injected: prepared.injected,
       caller,
       traceparent,
       tracestate,

@@ -1,5 +1,5 @@
 import { fail } from '#contract';
-import type { Caller, Cancellation, Outcome } from '#contract';
+import type { Caller, Cancellation, Injected, Outcome } from '#contract';
 import type { Grant } from './credentials/grant.js';
 import type { Keyring } from './credentials/keyring.js';
 import { Refusal } from './refusal.js';
@@ -11,6 +11,7 @@ import type { Sender } from './transport/sender.js';
 
 export interface ForwardRequest extends RequestInput {
   caller: Caller;
+  injected?: Injected;
 }
 
 export interface Forwarded {
@@ -70,7 +71,7 @@ export class Route {
         return { outcome: breakdownFailure(ending, cancellation.reason, readOnly), status };
       }
 
-      const { outcome, signedOut } = reader.read(ending, grant.secrets);
+      const { outcome, signedOut } = reader.read(ending, grant.secrets, request.injected);
       const answer = { outcome, status };
       if (!signedOut) session.accepted();
       else if (session.refused(grant) && readOnly && !refused)
