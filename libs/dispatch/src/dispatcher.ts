@@ -29,16 +29,20 @@ export class Dispatcher {
     );
   }
 
-  call(sent: CallRequest): Promise<CallResult> {
+  call(request: CallRequest): Promise<CallResult> {
+    return this.dispatch(request, false);
+  }
+
+  private dispatch(sent: CallRequest, invoked: boolean): Promise<CallResult> {
     const request = withoutRoutingArguments(sent);
-    if (request instanceof Refusal) return this.refuseUnknown(sent, request);
+    if (request instanceof Refusal) return this.refuseUnknown(sent, request, invoked);
     if (request.name === INVOKE_TOOL.name) return this.invoke(request);
 
     const builtIn = this.builtIns.get(request.name);
     if (builtIn) return this.runBuiltIn(builtIn, request);
 
     const tool = request.snapshot.catalog.find(request.name, request.context);
-    return tool instanceof Refusal ? this.refuseUnknown(request, tool) : this.run(tool, request);
+    return tool instanceof Refusal ? this.refuseUnknown(request, tool, invoked) : this.run(tool, request);
   }
 
   private async run(tool: Tool, request: CallRequest): Promise<CallResult> {
@@ -80,13 +84,11 @@ export class Dispatcher {
     }
   }
 
-  /** To `invokeTool`, a wrong name is a wrong argument, which the model can correct. */
   private async invoke(request: CallRequest): Promise<CallResult> {
     const inner = unwrapInvocation(request);
     if (inner instanceof Refusal) return this.refuse(this.recorder.begin(request, { readOnly: true }), inner);
 
-    const result = await this.call(inner);
-    return result.rejection?.kind === 'unknown tool' ? { outcome: result.outcome } : result;
+    return this.dispatch(inner, true);
   }
 
   private admit({ rateLimit, context }: CallRequest): number | Promise<number> {
@@ -99,11 +101,14 @@ export class Dispatcher {
     return fail('EXECUTION_ERROR', 'The tool ran, but its large result could not be fetched.', 'yes');
   }
 
-  private async refuseUnknown(request: CallRequest, refusal: Refusal): Promise<CallResult> {
-    const { outcome } = this.refuse(this.recorder.begin(request, undefined), refusal);
-    return request.name === INVOKE_TOOL.name
-      ? { outcome }
-      : { outcome, rejection: { kind: 'unknown tool', message: refusal.detail } };
+  /** To `invokeTool`, or to a tool that calls another, a wrong name is a failure like any other. */
+  private async refuseUnknown(request: CallRequest, refusal: Refusal, invoked: boolean): Promise<CallResult> {
+    const recording = this.recorder.begin(request, undefined);
+    if (invoked || request.name === INVOKE_TOOL.name || request.parent)
+      return this.refuse(recording, refusal);
+
+    const { outcome } = this.refuse({ ...recording, rejected: true }, refusal);
+    return { outcome, rejection: { kind: 'unknown tool', message: refusal.detail } };
   }
 
   private refuseOverLimit(recording: Recording, waitMs: number): CallResult {

@@ -6,7 +6,7 @@ import type { CallRequest } from './call-request.js';
 import { Recorder } from './recorder.js';
 
 /** What the call's span and its `send` span were ended with. */
-async function endings(tool: { readOnly: boolean } | undefined, outcome: Outcome) {
+async function endings(tool: { readOnly: boolean } | undefined, outcome: Outcome, rejected?: true) {
   const [call, send] = [vi.fn(), vi.fn()];
   const recorder = await Recorder.open({
     log: pino({ level: 'silent' }),
@@ -20,12 +20,12 @@ async function endings(tool: { readOnly: boolean } | undefined, outcome: Outcome
 
   const recording = recorder.begin(request as CallRequest, tool);
   if (tool) recorder.sending(recording, 'queue');
-  recorder.end(recording, outcome, {});
+  recorder.end({ ...recording, rejected }, outcome, {});
   return { call: call.mock.lastCall, send: send.mock.lastCall };
 }
 
 it("gives the span of an unknown tool JSON-RPC's code", async () => {
-  const { call } = await endings(undefined, fail('TOOL_NOT_FOUND', 'No such tool.'));
+  const { call } = await endings(undefined, fail('TOOL_NOT_FOUND', 'No such tool.'), true);
   expect(call).toMatchObject(['-32602', { 'rpc.response.status_code': '-32602' }]);
 });
 

@@ -23,6 +23,8 @@ export interface Recording {
   readonly receivedAt: number;
   /** False when `facts.tool` is only what the agent sent, which no span name or metric label may be. */
   readonly known: boolean;
+  /** The client gets JSON-RPC's error for an unknown tool, and no result. */
+  readonly rejected?: true;
   /** Its upstream or pool. */
   readonly source: string | undefined;
   readonly span: Span | undefined;
@@ -94,7 +96,7 @@ export class Recorder {
   }
 
   end(
-    { facts, receivedAt, known, source, span, sendSpan }: Recording,
+    { facts, receivedAt, known, rejected, source, span, sendSpan }: Recording,
     { failure }: Outcome,
     reply: Omit<Reply, 'outcome'>,
   ): void {
@@ -106,11 +108,11 @@ export class Recorder {
     // Only a call that was turned away for want of room failed in its sending.
     sendSpan?.end(failure?.code === 'OVERLOADED' ? failure.code : undefined);
     span?.end(
-      failure && (known ? 'tool_error' : UNKNOWN_TOOL),
+      failure && (rejected ? UNKNOWN_TOOL : 'tool_error'),
       failure && {
         'toolgate.failure.code': failure.code,
         'toolgate.failure.ran': failure.ran,
-        'rpc.response.status_code': known ? undefined : UNKNOWN_TOOL,
+        'rpc.response.status_code': rejected && UNKNOWN_TOOL,
       },
     );
     const elapsedMs = performance.now() - receivedAt;

@@ -144,6 +144,20 @@ it('keeps arguments and results out of spans, logs and audit rows, however a cal
   expect(JSON.stringify([collector.spans, rows]) + stack.output).not.toContain(SECRET);
 });
 
+it.each([
+  [{ name: 'absent' }, '-32602'],
+  [{ name: 'invokeTool', arguments: { toolName: 'absent', parameters: {} } }, undefined],
+  [{ name: 'invokeTool', arguments: { toolName: 'getOrder', _toolGroup: 7 } }, undefined],
+])('traces the unknown tool of %j with the error that the client gets', async (params, code) => {
+  const { traceId, traceparent } = newTrace();
+  const { json } = await call(params, { traceparent });
+
+  const { attributes } = (await collector.trace(traceId, 1))[0]!;
+  expect(json.error?.code.toString()).toBe(code);
+  expect(attributes['rpc.response.status_code']).toBe(code);
+  expect(attributes['error.type']).toBe(code ?? 'tool_error');
+});
+
 describe('the audit row', () => {
   it.each(['getOrder', 'refund'])('says who called %s, and where the time went', async (name) => {
     const { traceId, traceparent } = newTrace();
