@@ -1,4 +1,4 @@
-import { isSafeNumber, LosslessNumber, stringify } from 'lossless-json';
+import { isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
 
 export type Json = string | number | boolean | null | ExactNumber | Json[] | JsonObject;
 export interface JsonObject {
@@ -10,13 +10,6 @@ export const MAX_NESTING = 64;
 
 /** Digits enough, or an exponent large enough, that a double may not hold the number. */
 const LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d\d)/;
-/** The same places, with the number itself as JSON's grammar reads it. */
-const EACH_LONG_NUMBER =
-  /(?:^|[:,[])\s*(?=-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d\d))(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/g;
-/** Any number this large is a long one, so its multiples can stand in for those while a text is parsed. */
-const STAND_IN = 1e100;
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
 
 let exactNumbersWritten = 0;
 
@@ -35,57 +28,10 @@ export function parseNumber(digits: string): number | ExactNumber {
 
 /** `JSON.parse`, except that no number is rounded. */
 export function parseJson(text: string): Json {
-  if (!LONG_NUMBER.test(text)) return JSON.parse(text) as Json;
-
-  const { rewritten, numbers } = withStandIns(text);
-  let value: Json;
-  try {
-    value = JSON.parse(rewritten) as Json;
-  } catch {
-    // The text itself fails too, with a message that quotes it rightly.
-    return JSON.parse(text) as Json;
-  }
-  return numbers.length > 0 ? restoreNumbers(value, numbers) : value;
-}
-
-/** Replaces each long number outside the strings, so that the native parser can do the rest. */
-function withStandIns(text: string): { rewritten: string; numbers: Json[] } {
-  const numbers: Json[] = [];
-  let rewritten = '';
-  let copied = 0;
-  let scanned = 0;
-  let inString = false;
-  for (const { 0: match, 1: digits = '', index } of text.matchAll(EACH_LONG_NUMBER)) {
-    for (; scanned < index; scanned++) {
-      const code = text.charCodeAt(scanned);
-      if (code === QUOTE) inString = !inString;
-      else if (code === BACKSLASH) scanned++;
-    }
-    if (inString) continue;
-    const end = index + match.length;
-    numbers.push(parseNumber(digits));
-    // The space keeps what follows a malformed number from becoming part of the stand-in.
-    rewritten += `${text.slice(copied, end - digits.length)}${numbers.length}e100 `;
-    copied = end;
-  }
-  return { rewritten: rewritten + text.slice(copied), numbers };
-}
-
-function restoreNumbers(value: Json, numbers: Json[]): Json {
-  const root: [Json] = [value];
-  const containers: (Json[] | JsonObject)[] = [root];
-  const restore = <Key extends string | number>(container: Record<Key, Json>, key: Key): void => {
-    const member: Json = container[key];
-    if (typeof member === 'object' && member !== null) containers.push(member as Json[] | JsonObject);
-    else if (typeof member === 'number' && member >= STAND_IN)
-      container[key] = numbers[Math.round(member / STAND_IN) - 1]!;
-  };
-  for (let container = containers.pop(); container; container = containers.pop()) {
-    if (Array.isArray(container))
-      for (let index = 0; index < container.length; index++) restore<number>(container, index);
-    else for (const name in container) restore(container, name);
-  }
-  return root[0];
+  const value: unknown = LONG_NUMBER.test(text)
+    ? parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue })
+    : JSON.parse(text);
+  return value as Json;
 }
 
 /** `JSON.stringify`, except that an `ExactNumber` is written as a number. */

@@ -1,26 +1,34 @@
+import MiniSearch from 'minisearch';
 import type { Tool } from '../tool.js';
-import { Bm25 } from './bm25.js';
 import { fitOf, summaryOf } from './fit.js';
 import { readQuery, type Wording } from './query.js';
 import { termsOf, unitsOf, wordsOfName } from './terms.js';
 
 /** Read from the listing alone, so that what a model may not see cannot be found by matching either. */
-const FIELDS: { boost: number; read(tool: Tool): string }[] = [
-  { boost: 1, read: ({ name }) => wordsOfName(name) },
-  { boost: 1, read: summaryOf },
-  { boost: 0.5, read: ({ listing }) => listing.description },
-  { boost: 0.3, read: argumentsOf },
-];
+const FIELDS: Record<string, { boost: number; read(tool: Tool): string }> = {
+  name: { boost: 1, read: ({ name }) => wordsOfName(name) },
+  summary: { boost: 1, read: summaryOf },
+  description: { boost: 0.5, read: ({ listing }) => listing.description },
+  arguments: { boost: 0.3, read: argumentsOf },
+};
 const CANDIDATES = 50;
 /** Calls get their turn between chunks while a large catalog is indexed. */
 const TOOLS_PER_CHUNK = 50;
 
 /** Ranks a gateway's tools with BM25. It is built at the first search, and then follows the catalog's changes. */
 export class ToolIndex {
-  private readonly index = new Bm25(FIELDS.map(({ boost }) => boost));
-  /** Each tool's number in the index. That of a tool that has gone is used again. */
-  private readonly numbers = new Map<Tool, number>();
-  private readonly freeNumbers: number[] = [];
+  private readonly index = new MiniSearch<Tool>({
+    fields: Object.keys(FIELDS),
+    extractField: (tool, field) => FIELDS[field]?.read(tool) ?? tool,
+    tokenize: (text) => termsOf(unitsOf(text)),
+    processTerm: (term) => term,
+    searchOptions: {
+      tokenize: (text) => text.split(' '),
+      combineWith: 'AND',
+      boost: Object.fromEntries(Object.entries(FIELDS).map(([field, { boost }]) => [field, boost])),
+    },
+  });
+  private readonly indexed = new Set<Tool>();
   private catalog: readonly Tool[] | undefined;
   private lastSearch: Promise<unknown> = Promise.resolve();
 
@@ -35,22 +43,15 @@ export class ToolIndex {
   }
 
   private async follow(catalog: readonly Tool[]): Promise<void> {
-    const current = new Set(catalog);
-    const gone = [...this.numbers.keys()].filter((tool) => !current.has(tool));
-    const changes = [...gone, ...catalog.filter((tool) => !this.numbers.has(tool))];
+    const offered = new Set(catalog.filter((tool) => tool.isOffered));
+    const gone = [...this.indexed].filter((tool) => !offered.has(tool));
+    const changes = [...gone, ...[...offered].filter((tool) => !this.indexed.has(tool))];
     for (const [count, tool] of changes.entries()) {
       if (count % TOOLS_PER_CHUNK === TOOLS_PER_CHUNK - 1) await new Promise(setImmediate);
-      if (!tool.isOffered) continue;
-      const terms = FIELDS.map((field) => termsOf(unitsOf(field.read(tool))));
-      const known = this.numbers.get(tool);
-      if (known === undefined) {
-        const number = this.freeNumbers.pop() ?? this.numbers.size;
-        this.numbers.set(tool, number);
-        this.index.add(number, terms);
-      } else {
-        this.numbers.delete(tool);
-        this.freeNumbers.push(known);
-        this.index.remove(known, terms);
+      if (this.indexed.delete(tool)) this.index.remove(tool);
+      else {
+        this.index.add(tool);
+        this.indexed.add(tool);
       }
     }
     this.catalog = catalog;
@@ -58,15 +59,16 @@ export class ToolIndex {
 
   private rank(text: string, allowed: readonly Tool[]): Tool[] {
     const query = readQuery(text);
-    const sums = new Float64Array(this.numbers.size + this.freeNumbers.length);
+    const scores = new Map(allowed.map((tool) => [tool, 0]));
     for (const wordings of query.parts) {
-      const best = this.bestScoresOf(wordings, sums.length);
-      // The root makes matching more of the query count for more than matching one rare word well.
-      for (let number = 0; number < sums.length; number++) sums[number]! += Math.cbrt(best[number]!);
+      for (const [tool, score] of this.scoresOf(wordings)) {
+        const sum = scores.get(tool);
+        // The root makes matching more of the query count for more than matching one rare word well.
+        if (sum !== undefined) scores.set(tool, sum + Math.cbrt(score));
+      }
     }
 
-    const ranked = allowed
-      .map((tool): [Tool, number] => [tool, sums[this.numbers.get(tool)!]!])
+    const ranked = [...scores]
       .filter(([, score]) => score > 0)
       .sort(byScore)
       .slice(0, CANDIDATES)
@@ -77,21 +79,17 @@ export class ToolIndex {
     return named ? [named, ...ranked.filter((tool) => tool !== named)] : ranked;
   }
 
-  private bestScoresOf(wordings: Wording[], size: number): Float64Array {
-    const best = new Float64Array(size);
+  private scoresOf(wordings: Wording[]): Map<Tool, number> {
+    const best = new Map<Tool, number>();
     for (const { terms, weight, loose = false } of wordings) {
-      if (terms.length === 0 || !(loose || terms.every((term) => this.index.has(term)))) continue;
-      // A tool must have every term of a phrase, which then counts as one word.
-      const scores = terms.map((term) => this.index.scoresOf(term, loose)).reduce(sumWhereBoth);
-      for (let number = 0; number < size; number++)
-        best[number] = Math.max(best[number]!, (weight * scores[number]!) / terms.length);
+      for (const { id, score } of this.index.search(terms.join(' '), { prefix: loose, fuzzy: loose && 1 })) {
+        const tool = id as Tool;
+        // MiniSearch adds up the terms' scores and multiplies by their number. A phrase counts as one word.
+        best.set(tool, Math.max(best.get(tool) ?? 0, (weight * score) / terms.length ** 2));
+      }
     }
     return best;
   }
-}
-
-function sumWhereBoth(one: Float64Array, other: Float64Array): Float64Array {
-  return one.map((score, number) => score && other[number]! && score + other[number]!);
 }
 
 function byScore([, one]: [Tool, number], [, other]: [Tool, number]): number {

@@ -257,24 +257,3 @@ describe('an instance of an input class', () => {
     ).rejects.toThrow('lines.1.contact must be an email\nlines.1.due must be a Date instance');
   });
 });
-
-it('looks up the rules of a class once, yet runs one that is added later and heeds groups', async () => {
-  class Base {
-    @rules.IsInt()
-    count!: number;
-  }
-  class Input extends Base {}
-  const input = read(Input);
-  const rulesOf = () => rules.getMetadataStorage().getTargetValidationMetadatas(Input, '', false, false);
-  const instance = await input.instantiate({ count: 3 });
-  expect(rulesOf()).toBe(rulesOf());
-
-  const validator = {
-    validate: async (count: number) => count % 2 === 0,
-    defaultMessage: () => 'count is odd',
-  };
-  rules.ValidateBy({ name: 'isEven', validator })(Base.prototype, 'count');
-
-  await expect(input.instantiate({ count: 3 })).rejects.toThrow('count is odd');
-  expect(await rules.validate(instance, { groups: ['other'], forbidUnknownValues: false })).toEqual([]);
-});

@@ -5,7 +5,6 @@ import type { Class, ParamType } from '../author/decorators.js';
 import { Rejection } from '../host/coded-tool.js';
 import { Derivation } from './derive.js';
 import { disguiseNames, hasInheritedName, restoreNames } from './inherited-names.js';
-import { rememberRulesOf } from './known-rules.js';
 import { isInputClass, propertiesOf, type Property } from './properties.js';
 
 /** The copy of class-transformer that holds what the class's decorators said. */
@@ -49,7 +48,6 @@ export class InputClass {
 
     const properties = propertiesOf(owner, this.transformer);
     this.properties.set(owner, properties);
-    rememberRulesOf(owner);
     for (const property of properties) this.prepareConversion(property);
     return properties;
   }
