@@ -1,14 +1,18 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
   type Collector,
+  createDatabase,
+  createVhost,
   failureOf,
   type Key,
   postMcp,
   requestMcp,
   type Stack,
   startCollector,
+  startProxy,
   startStack,
   startUpstream,
+  type TcpProxy,
   textOf,
   type Transport,
   TRANSPORTS,
@@ -59,17 +63,27 @@ let collector: Collector;
 let stack: Stack;
 let key: Key;
 let tools: string;
+let broker: TcpProxy;
+let database: TcpProxy;
 
 beforeAll(async () => {
   [upstream, collector] = await Promise.all([startUpstream(), startCollector()]);
-  stack = await startStack({ edges: 2, workers: 0, env: { ...collector.env, TOOLGATE_LOG_LEVEL: 'debug' } });
+  broker = await startProxy((await createVhost()).url);
+  database = await startProxy((await createDatabase()).url);
+  const env = {
+    ...collector.env,
+    AMQP_URL: broker.url,
+    DATABASE_URL: database.url,
+    TOOLGATE_LOG_LEVEL: 'debug',
+  };
+  stack = await startStack({ edges: 2, workers: 0, env });
   tools = writeTools(toolsAround(upstream.url));
   await stack.startWorker(['--tools', tools, '--concurrency', '1']);
   key = await stack.createKey();
 });
 afterAll(async () => {
   await stack?.stop();
-  await Promise.all([upstream?.close(), collector?.close()]);
+  await Promise.all([upstream, collector, broker, database].map((part) => part?.close()));
 });
 
 const effectsOf = (id: string) =>
@@ -326,6 +340,23 @@ it('has kept questions, answers and log text out of rows, spans and logs', async
   expect(rows.map(({ length }) => length > 0)).toEqual([true, true]);
   expect(collector.spans.length).toBeGreaterThan(0);
   expect(JSON.stringify([rows, collector.spans]) + stack.output).not.toMatch(/private (question|answer|log)/);
+});
+
+it('takes an answer while the broker is away, and one that was refused while the database was', async () => {
+  const retry = await park('no-broker');
+  await park('no-database');
+  const [{ id }] = await stack.query('SELECT id FROM call_questions ORDER BY call_id DESC LIMIT 1');
+  const respond = () => postMcp(stack.mcpUrl(), { jsonrpc: '2.0', id, result: accept('again') }, key.headers);
+
+  broker.cut();
+  expect(textOf(await send('tools/call', retry('still'), { edge: 1 }))).toBe('still');
+
+  database.cut();
+  expect((await respond()).status).toBe(503);
+  database.restore();
+  await until('the answer to be taken', async () => (await respond()).status === 202);
+  await until('the payment', () => effectsOf('no-database')[1] === 1);
+  broker.restore();
 });
 
 it('asks in an embedded install too', async () => {

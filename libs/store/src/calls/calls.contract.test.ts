@@ -63,6 +63,21 @@ describe.each(STORES)('calls on %s', (kind) => {
     return call;
   }
 
+  it('counts the running calls of a tool that asks in its backlog, and those of no other', async () => {
+    await start(await store());
+    const add = (stored: ToolCall['stored']) =>
+      outbox.add(
+        newCall({ stored }),
+        { queue: 'orders', status: 'queued', waitMs: 1000 },
+        ({ all }) => all < 1,
+      );
+
+    expect([await add({ client: { abilities: [], tasks: false } }), await add({})]).toEqual([
+      'full',
+      'stored',
+    ]);
+  });
+
   describe('the ledger', () => {
     it('gives each row to exactly one of the workers and edges that race for it', async () => {
       const calls = Array.from({ length: 200 }, () => newCall());
