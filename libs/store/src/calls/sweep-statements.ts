@@ -42,7 +42,7 @@ export const GIVE_UP = {
                     WHEN ${NEVER_RAN} THEN 'NOT_STARTED' ELSE 'TIMEOUT' END
       WHERE (gateway, id) IN (
         SELECT gateway, id FROM calls
-        WHERE status IN ('awaiting', 'queued') AND (expires_at < now() OR cancelled) FOR UPDATE SKIP LOCKED
+        WHERE status IN ('awaiting', 'queued') AND (expires_at <= now() OR cancelled) FOR UPDATE SKIP LOCKED
       ) RETURNING id
     ),
     erased AS (DELETE FROM call_payloads WHERE call_id IN (SELECT id FROM ended))
