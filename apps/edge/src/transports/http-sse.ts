@@ -64,7 +64,8 @@ export class HttpSse {
     const call = recognizeCall(body, exchange.headers);
     if (!call && !isMessage(body))
       throw new HttpError(400, 'The body is not one JSON-RPC message.', INVALID_REQUEST);
-    if (!(await this.sessions.isOpen(session, exchange.access.context.caller.id))) {
+    const isOpen = this.sessions.isOpen(session, exchange.access.context.caller.id);
+    if (isOpen !== true && !(await isOpen)) {
       throw this.transport.problem
         ? new HttpError(503, "The session's stream cannot be reached just now.", SERVER_ERROR, {
             'retry-after': '1',
@@ -76,9 +77,10 @@ export class HttpSse {
       await this.wishes.noteHandshake(exchange, body);
       await this.interviews.takeAnswers(exchange, body);
     }
-    response.writeHead(202, { 'content-length': 0 }).end();
-    if (call) await this.answerCall(exchange, call, session);
-    else await this.askSdk(exchange, body, session);
+    response.writeHead(202, { 'content-length': 0 });
+    // Nothing waits for it, so the requests of this turn are all read and sent on first.
+    setImmediate(() => response.end());
+    return call ? this.answerCall(exchange, call, session) : this.askSdk(exchange, body, session);
   }
 
   private async answerCall(exchange: Exchange, message: CallMessage, session: string): Promise<void> {
