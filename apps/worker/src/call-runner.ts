@@ -4,8 +4,8 @@ import { fail, microsSince, type Reply, STORED_COPY_MS, type ToolCall } from '#c
 import { Snapshots } from '#dispatch';
 import { Refusal } from '#policy';
 import { Runtime, type TraceContext, type Tracing } from '#runtime';
-import { type CallFacts, factsOf } from '#store';
-import { admit, isBehind } from './admission.js';
+import { type CallFacts, type Claim, factsOf } from '#store';
+import { admit, isBehind, type Job } from './admission.js';
 import { Bookkeeper, type Ending, type Executed } from './bookkeeper.js';
 import { CodedTools } from './coded/coded-tools.js';
 import { Forwarder } from './forwarder.js';
@@ -30,6 +30,7 @@ export class CallRunner {
     this.tracing = await this.runtime.tracing('worker');
   }
 
+  /** All its waiting is done here, since each further async method would cost a call about half a microsecond. */
   async handle(call: ToolCall, control: CallControl): Promise<Reply | undefined> {
     const facts = factsOf(call);
     if (isBehind(call, this.snapshots.get(call.gateway))) await this.snapshots.refresh();
@@ -52,9 +53,16 @@ export class CallRunner {
     try {
       let result: Executed | Refusal | undefined;
       try {
-        result = control.reason
-          ? stopped(control, slots)
-          : await this.execute(call, facts, span ?? call, control);
+        const job = control.reason ? stopped(control, slots) : this.admit(call, facts);
+        const needsRow = (call.write || call.stored) && !(job instanceof Refusal);
+        const claim = needsRow ? await this.claim(call, facts, control) : undefined;
+        if (job instanceof Refusal) result = job;
+        else if (claim instanceof Refusal) result = claim;
+        else if (claim !== 'lost') {
+          const sentAt = performance.now();
+          const { outcome, status, late } = await this.execute(job, span ?? call, control);
+          result = { outcome, status, late, job, claim, upstreamMicros: microsSince(sentAt) };
+        }
       } finally {
         slots.release();
       }
@@ -77,27 +85,27 @@ export class CallRunner {
     return reply;
   }
 
-  /** Gives nothing if the row is another's: the call has run, is running, or was given up. */
-  private async execute(
+  private admit(call: ToolCall, { traceId }: CallFacts): Job | Refusal {
+    return admit(call, traceId, this.snapshots.get(call.gateway), this.coded.ownReading);
+  }
+
+  /** It is lost if the row is another's: the call has run, is running, or was given up. */
+  private async claim(
     call: ToolCall,
     facts: CallFacts,
-    trace: TraceContext,
     control: CallControl,
-  ): Promise<Executed | Refusal | undefined> {
-    const job = admit(call, facts.traceId, this.snapshots.get(call.gateway), this.coded.ownReading);
-    if (job instanceof Refusal) return job;
-
-    const claim = call.write || call.stored ? await this.books.claim(call, facts) : undefined;
-    if (claim === 'lost') return undefined;
-    if (claim instanceof Refusal) return claim;
+  ): Promise<Claim | Refusal | 'lost'> {
+    const claim = await this.books.claim(call, facts);
+    if (claim === 'lost' || claim instanceof Refusal) return claim;
     if (call.stored) control.acknowledge();
-    if (claim && Date.now() >= call.deadline) control.cancel('deadline');
+    if (Date.now() >= call.deadline) control.cancel('deadline');
+    return claim;
+  }
 
-    const sentAt = performance.now();
-    const { outcome, status, late }: Ending = await (job.tool.upstream
+  private execute(job: Job, trace: TraceContext, control: CallControl): Promise<Ending> {
+    return job.tool.upstream
       ? this.forwarder.forward(job, trace, control)
-      : this.coded.execute(job, trace, control));
-    return { outcome, status, late, job, claim, upstreamMicros: microsSince(sentAt) };
+      : this.coded.execute(job, trace, control);
   }
 }
 

@@ -64,7 +64,9 @@ export class Route {
       const httpRequest = builder.build(request, grant);
 
       handedToSender = true;
-      const ending = await sender.send(httpRequest, cancellation);
+      let ending = await sender.send(httpRequest, cancellation);
+      if (ending.problem) ending = await sender.retry(httpRequest, ending, cancellation);
+      sender.record(ending, cancellation);
       const { status } = ending;
       if (ending.problem) {
         if (refused && !ending.sent) return refused.answer;

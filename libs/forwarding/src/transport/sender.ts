@@ -29,20 +29,19 @@ export class Sender {
     );
   }
 
-  async send(request: HttpRequest, cancellation: Cancellation): Promise<HttpResponse | Breakdown> {
-    let ending = await this.connections.send(request, cancellation);
-    if (ending.problem && this.readOnly) ending = await this.retry(request, ending, cancellation);
-    this.record(ending, cancellation);
-    return ending;
+  /** The first try. It is apart from `retry` and `record`, so that most calls wait on no promise but the exchange's. */
+  send(request: HttpRequest, cancellation: Cancellation): Promise<HttpResponse | Breakdown> {
+    return this.connections.send(request, cancellation);
   }
 
-  private async retry(
+  /** Only a read is sent again, and only when no response began. */
+  async retry(
     request: HttpRequest,
     first: Breakdown,
     cancellation: Cancellation,
   ): Promise<HttpResponse | Breakdown> {
     let last = first;
-    for (const pauseMs of RETRY_PAUSES_MS) {
+    for (const pauseMs of this.readOnly ? RETRY_PAUSES_MS : []) {
       if (last.problem.kind !== 'connection' || last.status !== undefined) break;
       if (this.toolBreaker.isOpen || this.upstreamBreaker.isOpen) break;
 
@@ -56,7 +55,7 @@ export class Sender {
     return last;
   }
 
-  private record(ending: HttpResponse | Breakdown, cancellation: Cancellation): void {
+  record(ending: HttpResponse | Breakdown, cancellation: Cancellation): void {
     if (!ending.problem || ending.problem.kind === 'content') {
       this.upstreamBreaker.recordSuccess();
       this.toolBreaker.recordSuccess();
