@@ -1,7 +1,7 @@
 import type { Notice } from '../notices.js';
 import { Batcher } from './batcher.js';
 import type { Link } from './link.js';
-import { encodeNotice, MAX_MESSAGE_BYTES, noticeMessage } from './wire.js';
+import { type EncodedNotice, encodeNotice, MAX_MESSAGE_BYTES, noticeMessage } from './wire.js';
 
 export const NOTICE_EXCHANGE = 'toolgate.notices';
 
@@ -10,17 +10,20 @@ export const NOTICE_EXCHANGE = 'toolgate.notices';
  * the next call. Whoever must know that they have arrived asks with `whenReceived`.
  */
 export class Notifier {
-  private readonly notices = new Batcher<string>((address, batch) => this.publish(address, batch));
+  private readonly notices = new Batcher<EncodedNotice>((address, batch) => this.publish(address, batch));
   private published = 0;
   private received = 0;
 
   constructor(private readonly link: Link) {}
 
   post(address: string, notice: Notice): boolean {
-    const text = encodeNotice(notice);
-    // A character takes at most three bytes, so few texts need measuring.
-    if (text.length * 3 > MAX_MESSAGE_BYTES && Buffer.byteLength(text) > MAX_MESSAGE_BYTES) return false;
-    this.notices.add(address, text, text.length);
+    const encoded = encodeNotice(notice);
+    const { json, text } = encoded;
+    const characters = json.length + text.length;
+    // A character takes at most three bytes, so few notices need measuring.
+    if (characters * 3 > MAX_MESSAGE_BYTES && Buffer.byteLength(json + text) > MAX_MESSAGE_BYTES)
+      return false;
+    this.notices.add(address, encoded, characters);
     return true;
   }
 
@@ -38,10 +41,10 @@ export class Notifier {
     }
   }
 
-  private publish(address: string, texts: string[]): void {
+  private publish(address: string, notices: EncodedNotice[]): void {
     this.published++;
     this.link.write(this.link.notifier, (channel) =>
-      channel.publish(NOTICE_EXCHANGE, address, noticeMessage(texts)),
+      channel.publish(NOTICE_EXCHANGE, address, noticeMessage(notices)),
     );
   }
 }

@@ -2,7 +2,6 @@ import {
   type CallerContext,
   isJsonObject,
   type JsonObject,
-  onlyTextOf,
   type Outcome,
   type Reply,
   succeed,
@@ -43,10 +42,10 @@ export type CallRow = [
   earlierCalls: Optional<ToolCall['earlierCalls']>,
 ];
 
-/** The one notice that every call has. An outcome that is a text and nothing else travels as that text. */
+/** The one notice that every call has. A number stands for an outcome that is a text of that many bytes. */
 export type ReplyRow = [
   id: string,
-  outcome: Optional<Outcome | string>,
+  outcome: Optional<Outcome | number>,
   status: Optional<number>,
   ledger: Optional<Reply['ledger']>,
   reason: Optional<string>,
@@ -126,10 +125,14 @@ export function isCall(call: ToolCall): boolean {
   );
 }
 
-export function toReplyRow(id: string, { outcome, status, ledger, reason, timing }: Reply): ReplyRow {
+export function toReplyRow(
+  id: string,
+  { outcome, status, ledger, reason, timing }: Reply,
+  textBytes?: number,
+): ReplyRow {
   return [
     id,
-    outcome && (onlyTextOf(outcome) ?? outcome),
+    textBytes ?? outcome,
     status,
     ledger,
     reason,
@@ -137,9 +140,12 @@ export function toReplyRow(id: string, { outcome, status, ledger, reason, timing
   ];
 }
 
-export function fromReplyRow([id, outcome, status, ledger, reason, timing]: ReplyRow): Notice {
+export function fromReplyRow(
+  [id, outcome, status, ledger, reason, timing]: ReplyRow,
+  nextText: (bytes: number) => string,
+): Notice {
   const reply: Whole<Reply> = {
-    outcome: typeof outcome === 'string' ? succeed(outcome) : (outcome ?? undefined),
+    outcome: typeof outcome === 'number' ? succeed(nextText(outcome)) : (outcome ?? undefined),
     status: status ?? undefined,
     ledger: ledger ?? undefined,
     reason: reason ?? undefined,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseJson, stringifyJson } from '#contract';
+import { parseJson, stringifyJson, succeed } from '#contract';
 import { newCall } from '../../../contract/src/testing/calls.js';
 import { callMessage, decodeCalls, decodeNotices, encodeCall, encodeNotice, noticeMessage } from './wire.js';
 
@@ -48,7 +48,8 @@ it("sends a caller's context once for all its calls", () => {
 });
 
 it('carries replies of every shape, and other notices, unchanged', () => {
-  const text = { type: fc.constant('text'), text: fc.oneof(fc.string(), textOfLong) };
+  const awkward = fc.string({ unit: fc.constantFrom('\n', '"', '\ufeff', 'é', '查', '\ud83d', '\ude00') });
+  const text = { type: fc.constant('text'), text: fc.oneof(fc.string(), textOfLong, awkward) };
   const part = fc.oneof(fc.record(text), fc.record({ ...text, annotations: object }), object);
   const content = fc.array(part, { maxLength: 2 });
   const outcome = fc.oneof(
@@ -81,4 +82,11 @@ it('does not quote a malformed message, which may hold arguments', () => {
   for (const text of ['{"secret', '{"format":1,"contexts":["{\\"secret"]}']) {
     expect(() => decodeCalls(Buffer.from(text))).toThrow(/^The message is not JSON\.$/);
   }
+});
+
+it('refuses notices whose texts are cut short', () => {
+  const content = noticeMessage([
+    encodeNotice({ type: 'reply', id: 'call', reply: { outcome: succeed('whole') } }),
+  ]);
+  expect(() => decodeNotices(content.subarray(0, -1))).toThrow('The message lacks a field.');
 });

@@ -4,6 +4,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
+  onlyTextOf,
   parseJson,
   stringifyJson,
   stringifyPlain,
@@ -33,6 +34,12 @@ export interface EncodedCall {
   context: string;
 }
 
+/** A result that is a text and nothing else follows the message's JSON, to be neither escaped nor parsed. */
+export interface EncodedNotice {
+  json: string;
+  text: string;
+}
+
 const contextTexts = new WeakMap<CallerContext, string>();
 
 export function encodeCall(call: ToolCall): EncodedCall {
@@ -41,8 +48,13 @@ export function encodeCall(call: ToolCall): EncodedCall {
   return { call, row: encodeItem(toCallRow(call)), context };
 }
 
-export function encodeNotice(notice: Notice): string {
-  return encodeItem(notice.type === 'reply' ? toReplyRow(notice.id, notice.reply) : notice);
+export function encodeNotice(notice: Notice): EncodedNotice {
+  if (notice.type !== 'reply') return { json: encodeItem(notice), text: '' };
+  const { id, reply } = notice;
+  const text = reply.outcome && onlyTextOf(reply.outcome);
+  // UTF-8 cannot hold half of a surrogate pair, and JSON can.
+  if (!text?.isWellFormed()) return { json: encodeItem(toReplyRow(id, reply)), text: '' };
+  return { json: encodeItem(toReplyRow(id, reply, Buffer.byteLength(text))), text };
 }
 
 /** A caller's context stands once in a message, and `callers` gives its place for each call. */
@@ -52,15 +64,17 @@ export function callMessage(calls: readonly EncodedCall[]): Buffer {
     const place = contexts.indexOf(context);
     return place < 0 ? contexts.push(context) - 1 : place;
   });
-  return message({ contexts, callers, calls: calls.map(({ row }) => row) });
+  return Buffer.from(message({ contexts, callers, calls: calls.map(({ row }) => row) }));
 }
 
-export function noticeMessage(notices: readonly string[]): Buffer {
-  return message({ notices });
+/** One line of JSON, and then the texts. */
+export function noticeMessage(notices: readonly EncodedNotice[]): Buffer {
+  const line = message({ notices: notices.map(({ json }) => json) });
+  return Buffer.from(`${line}\n${notices.map(({ text }) => text).join('')}`);
 }
 
 export function decodeCalls(content: Buffer): ToolCall[] {
-  const lists = parseMessage(content);
+  const lists = parseMessage(content.toString());
   const contexts = itemsOf(lists.contexts) as unknown as CallerContext[];
   const callers = itemsOf(lists.callers) as number[];
   return itemsOf(lists.calls).map((row, place) => {
@@ -71,8 +85,13 @@ export function decodeCalls(content: Buffer): ToolCall[] {
 }
 
 export function decodeNotices(content: Buffer): Notice[] {
-  return itemsOf(parseMessage(content).notices).map((item) => {
-    if (Array.isArray(item)) return fromReplyRow(item as ReplyRow);
+  let read = 0;
+  const nextText = (bytes: number): string => {
+    if (read + bytes > content.length) throw new Error(INCOMPLETE);
+    return content.toString('utf8', read, (read += bytes));
+  };
+  return itemsOf(parseMessage(nextText(content.indexOf('\n') + 1)).notices).map((item) => {
+    if (Array.isArray(item)) return fromReplyRow(item as ReplyRow, nextText);
     if (!isJsonObject(item) || typeof item.type !== 'string') throw new Error(INCOMPLETE);
     return item as Notice;
   });
@@ -84,13 +103,13 @@ function encodeItem(item: object): string {
 }
 
 /** A message is a format number and named lists, whose items are already JSON. */
-function message(lists: Record<string, readonly (string | number)[]>): Buffer {
+function message(lists: Record<string, readonly (string | number)[]>): string {
   const members = Object.entries(lists).map(([name, items]) => `"${name}":[${items.join()}]`);
-  return Buffer.from(`{"format":${ENVELOPE_FORMAT},${members.join()}}`);
+  return `{"format":${ENVELOPE_FORMAT},${members.join()}}`;
 }
 
-function parseMessage(content: Buffer): JsonObject {
-  const lists = parseQuietly(JSON.parse, content.toString());
+function parseMessage(json: string): JsonObject {
+  const lists = parseQuietly(JSON.parse, json);
   if (isJsonObject(lists) && lists.format === ENVELOPE_FORMAT) return lists;
   throw new Error(`The message is not in envelope format ${ENVELOPE_FORMAT}.`);
 }
