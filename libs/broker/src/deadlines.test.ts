@@ -29,3 +29,22 @@ it('stops each call at its deadline or within a step of it, in whatever order th
   });
   fc.assert(property, { seed: 1 });
 });
+
+it('goes on after the clock has leapt past the earliest deadline, as when a machine wakes', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const running: CallControl[] = [];
+  const deadlines = new Deadlines(() => running);
+  const start = (allowedMs: number) => {
+    const call = newCall({ deadline: Date.now() + allowedMs });
+    running.push(new CallControl('queue', call, new InProcessTransport('worker'), () => {}));
+    deadlines.watch(running.at(-1)!);
+  };
+
+  start(600_000);
+  vi.setSystemTime(Date.now() + 3_600_000);
+  start(5000);
+  vi.advanceTimersByTime(5020);
+
+  expect(running.map(({ reason }) => reason)).toEqual(['deadline', 'deadline']);
+});
