@@ -13,7 +13,9 @@ import {
   textOf,
   type Upstream,
 } from '../../harness/index.js';
-import { execute } from '../../harness/system/program.js';
+import { COMMAND } from '../../harness/product/command.js';
+import { outsideEnvironment } from '../../harness/system/environment.js';
+import { execute, Program } from '../../harness/system/program.js';
 
 /** The library's, the support desk's and `getResult`. */
 const DEMO_TOOLS = 9 + 5 + 1;
@@ -137,4 +139,18 @@ describe('toolgate start --demo', { sequential: true }, () => {
 
     expect([code, output]).toEqual([1, expect.stringMatching(/admin-token .* is cut short/)]);
   });
+});
+
+it('serves on when nobody reads its output any more', async () => {
+  const settings = {
+    TOOLGATE_DATA_DIR: scratchFolder('unread'),
+    TOOLGATE_PORT: String(await freePort()),
+    TOOLGATE_ADMIN_PORT: String(await freePort()),
+  };
+  const line = ['-c', 'exec "$@" > >(true)', 'bash', process.execPath, COMMAND, 'start'];
+  const program = new Program('bash', line, { env: outsideEnvironment(settings) });
+  started.push(program);
+  await program.waitFor('its start', () => program.output.includes('"Ready"'));
+
+  expect(await program.stop()).toEqual({ code: 0, signal: null });
 });

@@ -8,7 +8,7 @@ import { Program } from '../system/program.js';
 export type Environment = Record<string, string | undefined>;
 
 const { bin } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
-const COMMAND = join(PROJECT_ROOT, bin.toolgate);
+export const COMMAND = join(PROJECT_ROOT, bin.toolgate);
 
 /** One run of the built `toolgate` command. */
 export class Command extends Program {

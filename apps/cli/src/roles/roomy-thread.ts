@@ -12,6 +12,8 @@ export async function inRoomyThread(run: () => Promise<void>): Promise<void> {
     argv,
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
+  // The thread's output is piped through these. As with `console`, a reader that has gone is no reason to end.
+  for (const output of [process.stdout, process.stderr]) output.on('error', () => {});
   onStopSignal(() => thread.postMessage('stop'));
   thread.on('exit', (code) => (process.exitCode = code));
 }
