@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { transportProvider } from '#broker';
-import { Attendance, Dispatcher, Snapshots, StoredCalls } from '#dispatch';
+import { Attendance, Dispatcher, Recorder, Snapshots, StoredCalls } from '#dispatch';
 import { provideShared } from '#runtime';
 import { ClientSessions, DenialLog, KeyUsage } from '#store';
 import { ClientWishes } from './asking/client-wishes.js';
+import { FollowUps } from './asking/follow-ups.js';
 import { Interviews } from './asking/interviews.js';
+import { Reports } from './asking/reports.js';
 import { Authenticator } from './auth/authenticator.js';
 import { MetadataRoute } from './auth/metadata-route.js';
 import { Tokens } from './auth/tokens.js';
@@ -25,6 +27,7 @@ import { UnknownAddressFilter } from './unknown-address.filter.js';
     transportProvider,
     provideShared(Snapshots),
     provideShared(Dispatcher),
+    provideShared(Recorder),
     provideShared(StoredCalls),
     provideShared(Attendance),
     provideShared(ClientSessions),
@@ -33,7 +36,9 @@ import { UnknownAddressFilter } from './unknown-address.filter.js';
     Tokens,
     Authenticator,
     MetadataRoute,
+    FollowUps,
     ClientWishes,
+    Reports,
     Interviews,
     ToolCalls,
     Listeners,

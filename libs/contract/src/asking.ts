@@ -51,7 +51,7 @@ export interface Question {
 }
 
 /** What the client sent, as yet unchecked, or why there is nothing. */
-export type Answer = { result: Json } | { problem: string; code?: 'TIMEOUT' | 'CANCELLED' };
+export type Answer = { result: Json } | { problem: string; code?: 'TIMEOUT' | 'CANCELLED' | 'DENIED' };
 
 export function abilitiesOf(capabilities: unknown): Ability[] {
   const declares = (ability: Ability): boolean =>

@@ -35,10 +35,10 @@ export interface CallRequest {
   /** Roughly what it holds in memory. */
   bytes: number;
   onProgress?: ((progress: Progress) => void) | undefined;
-  /** Given only for a tool that asks. The call is then stored, and its sender follows it from the pending result on. */
+  /** Given only for a tool that asks. The call is then stored. */
   client?: AskedClient;
-  /** Is given the call's id before the call is sent. */
-  receipt?: { callId: string | undefined };
+  /** Follows such a call from its pending result on, so that what is traced and counted is what the client hears. */
+  attend?: (outcome: Outcome) => Promise<Outcome>;
   /** What the span should say of the way by which it came. Asked only if spans are exported. */
   describe?: () => Attributes;
 }

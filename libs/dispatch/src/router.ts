@@ -50,7 +50,6 @@ export class Router {
   route(allowed: AllowedCall): Promise<Reply> {
     const { tool, prepared, request, recording } = allowed;
     const stored = tool.longRunning || prepared.needsApproval || request.client !== undefined;
-    if (request.receipt) request.receipt.callId = recording.facts.id;
     if (tool.readOnly && !stored) {
       return tool.record.rules.cacheSeconds
         ? this.cache.through(tool, request, () => this.start(allowed, stored))
@@ -61,7 +60,11 @@ export class Router {
       request.idempotencyKey == null
         ? this.start(allowed, stored)
         : this.idempotency.once(tool, request, recording.facts, () => this.start(allowed, stored));
-    return reply.finally(() => this.cache.forget(request.context.owner));
+    const routed = reply.finally(() => this.cache.forget(request.context.owner));
+    const { attend } = request;
+    return attend
+      ? routed.then(async (first) => ({ ...first, outcome: await attend(first.outcome!) }))
+      : routed;
   }
 
   private start(allowed: AllowedCall, stored: boolean): Promise<Reply> {

@@ -30,6 +30,8 @@ export class Runtime {
   readonly log: Logger;
   /** Absent unless metrics are served. */
   meter: Meter | undefined;
+  /** The reading of `performance.now()` when it began to stop. */
+  stoppingSince: number | undefined;
 
   private state: 'starting' | 'running' | 'stopping' = 'starting';
   private readonly shared = new Map<Shared<unknown>, Promise<unknown>>();
@@ -61,6 +63,7 @@ export class Runtime {
   /** Closes in the reverse order of opening, so a role drains while all that it needs still works. */
   async stop(): Promise<void> {
     this.state = 'stopping';
+    this.stoppingSince ??= performance.now();
     for (let closable = this.closables.pop(); closable; closable = this.closables.pop()) {
       try {
         await closable.close();

@@ -11,6 +11,7 @@ import { ClientSessions, type SessionWishes } from '#store';
 import { missingCapabilities, TASKS } from '../protocol/capabilities.js';
 import type { Exchange } from '../protocol/exchange.js';
 import type { OpenCall } from '../protocol/open-call.js';
+import { FollowUps, TOO_MANY } from './follow-ups.js';
 
 /** Neither a handshake nor a read waits longer than this for a database that has gone silent. */
 const PATIENCE_MS = 1000;
@@ -23,7 +24,10 @@ export function newSessionId(initialize: Json | undefined): string {
 /** What a client can be asked, and what it wants logged. It says so with each request, or once for its session. */
 @Injectable()
 export class ClientWishes {
-  constructor(private readonly sessions: ClientSessions) {}
+  constructor(
+    private readonly sessions: ClientSessions,
+    private readonly followUps: FollowUps,
+  ) {}
 
   /** For HTTP+SSE, where the session's id is older than its handshake. */
   async noteHandshake(exchange: Exchange, message: Json): Promise<void> {
@@ -31,9 +35,11 @@ export class ClientWishes {
     if (abilities.length > 0) await this.note(exchange, { abilities });
   }
 
-  /** It never fails, since a client does this as it connects, and reads go on without the database. */
+  /** It succeeds without the database, since a client does this as it connects, and reads go on meanwhile. */
   async note({ access, session }: Exchange, wishes: SessionWishes): Promise<void> {
-    if (session) await briefly(this.sessions.amend(access.context.caller.id, session, wishes));
+    if (!session) return;
+    if (!this.followUps.admit(access)) throw TOO_MANY;
+    await briefly(this.sessions.amend(access.context.caller.id, session, wishes));
   }
 
   /** It throws if the database is away. */

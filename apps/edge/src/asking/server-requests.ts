@@ -1,6 +1,6 @@
 import { isJSONRPCErrorResponse, isJSONRPCResultResponse } from '@modelcontextprotocol/server';
 import { type Answer, type Json, UUID } from '#contract';
-import type { Attendance } from '#dispatch';
+import { type Attendance, STOPPING } from '#dispatch';
 import type { OpenCall } from '../protocol/open-call.js';
 
 const MAX_ERROR_CHARACTERS = 500;
@@ -25,9 +25,17 @@ export class ServerRequests {
     }
   }
 
+  /** For an edge that stops, and takes the stream with it. The tool then ends, and says what it had done. */
+  async refuse(ids: readonly string[]): Promise<undefined> {
+    this.withdrawAll();
+    const answers = ids.map((id) => [id, STOPPING] as const);
+    await this.attendance.answer(this.call.exchange.access.context.owner, answers);
+  }
+
   /** For when no worker's word of it will come. */
   withdrawAll(): void {
     for (const id of this.open) if (this.sent.has(id)) withdraw(this.call, id);
+    this.open = [];
   }
 }
 

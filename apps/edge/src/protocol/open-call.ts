@@ -16,8 +16,8 @@ export class OpenCall extends Cancellation {
   keepAlive: (() => void) | undefined;
   /** Writes to the stream that the response will go on, if there can be one. */
   notify: ((message: string) => void) | undefined;
-  /** Known once the call is on its way. */
-  callId: string | undefined;
+  /** The id of the call whose reports it gets. */
+  hears: string | undefined;
   /** Set once its tool has logged. It gives the client's level, after the messages so far have gone out. */
   logging: Promise<LogLevel | undefined> | undefined;
 

@@ -1,17 +1,15 @@
 import type { RequestId } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
-import { EVERYONE, type Report, Transport } from '#broker';
-import { ASKS, EARLIER_CALLS, fail, LOG_LEVELS, type Progress } from '#contract';
+import { EVERYONE, Transport } from '#broker';
+import { ASKS, EARLIER_CALLS, fail, type Progress } from '#contract';
 import { type CallRequest, Dispatcher } from '#dispatch';
-import { Refusal, type Tool } from '#policy';
-import { InFlightSet, readTraceContext, Runtime } from '#runtime';
-import { ClientWishes } from '../asking/client-wishes.js';
+import { Refusal } from '#policy';
+import { InFlightSet, newCallId, readTraceContext, Runtime } from '#runtime';
 import { Interviews } from '../asking/interviews.js';
-import { withdraw } from '../asking/server-requests.js';
-import type { Access } from '../auth/authenticator.js';
+import { Reports } from '../asking/reports.js';
 import { headerOf } from '../auth/credentials.js';
 import { readableIn } from './content.js';
-import { type CallMessage, toolNameOf } from './direct-call.js';
+import { toolNameOf } from './direct-call.js';
 import type { Exchange } from './exchange.js';
 import type { OpenCall } from './open-call.js';
 import type { RequestResult } from './results.js';
@@ -28,16 +26,13 @@ export class ToolCalls {
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly interviews: Interviews,
-    private readonly wishes: ClientWishes,
+    private readonly reports: Reports,
     private readonly transport: Transport,
     private readonly runtime: Runtime,
   ) {
     transport.onNotice('cancelRequest', ({ callerId, session, requestId }) =>
       this.cancelHere(callerId, session, requestId),
     );
-    transport.onNotice('report', ({ id, report }) => {
-      for (const call of this.open.values()) if (call.callId === id && call.notify) this.relay(call, report);
-    });
   }
 
   /** It never throws: on HTTP+SSE the request has been accepted by now, and only a result can end the wait. */
@@ -69,7 +64,6 @@ export class ToolCalls {
         receivedAt,
         bytes,
         onProgress,
-        receipt: call,
         describe: () => ({
           'jsonrpc.request.id': String(message.id).slice(0, MAX_ID_CHARACTERS),
           'mcp.protocol.version': revision,
@@ -85,6 +79,7 @@ export class ToolCalls {
       return { outcome: fail('OUTCOME_UNKNOWN', 'The gateway failed while it handled the call.') };
     } finally {
       this.open.delete(call);
+      if (call.hears) this.reports.unsubscribe(call, call.hears);
       if (this.open.size === 0) this.onIdle?.();
     }
   }
@@ -107,21 +102,20 @@ export class ToolCalls {
   }
 
   private dispatch(call: OpenCall, request: CallRequest): Promise<RequestResult> {
-    const { exchange, message } = call;
-    if (message.retry?.state !== undefined) return this.interviews.resume(call, message.retry.state);
-    const tool = askingToolOf(exchange.access, message);
-    return tool ? this.interviews.start(call, request, tool) : this.dispatcher.call(request);
-  }
+    const { message } = call;
+    if (message.retry?.state !== undefined) return this.interviews.resume(call, request, message.retry.state);
 
-  /** The client's level is looked up at the first log message, so a call that sends none costs nothing. */
-  private relay(call: OpenCall, report: Report): void {
-    if ('progress' in report) return call.sendProgress(report.progress);
-    if ('withdrawn' in report) return withdraw(call, report.withdrawn);
-    call.logging = (call.logging ?? this.wishes.logLevelOf(call)).then((least) => {
-      if (least && LOG_LEVELS.indexOf(report.log.level) >= LOG_LEVELS.indexOf(least))
-        call.send('notifications/message', report.log);
-      return least;
-    });
+    const { catalog } = request.snapshot;
+    const name = toolNameOf(message);
+    const tool = name === undefined ? undefined : catalog.named(name);
+    if (!tool || tool.upstream) return this.dispatcher.call(request);
+
+    if (tool.record.definition.meta?.[ASKS] && !(catalog.find(tool.name, request.context) instanceof Refusal))
+      return this.interviews.start(call, request, tool);
+    // Any coded tool may log.
+    request.callId = newCallId(Date.now());
+    this.reports.subscribe(call, request.callId);
+    return this.dispatcher.call(request);
   }
 
   private cancelHere(callerId: string, session: string, requestId: RequestId): boolean {
@@ -138,12 +132,4 @@ export class ToolCalls {
     }
     return false;
   }
-}
-
-/** The tool that the message is for, if that asks and the caller may use it. */
-function askingToolOf({ snapshot: { catalog }, context }: Access, message: CallMessage): Tool | undefined {
-  const name = toolNameOf(message);
-  if (name === undefined || !catalog.named(name)?.record.definition.meta?.[ASKS]) return undefined;
-  const tool = catalog.find(name, context);
-  return tool instanceof Refusal ? undefined : tool;
 }

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import type { CallControl } from '#broker';
 import { fail } from '#contract';
 import { Snapshots, type Way } from '#dispatch';
-import { Tool } from '#policy';
-import { nestLog, Runtime, StartupError, type TraceContext } from '#runtime';
+import { Refusal, type Snapshot, Tool } from '#policy';
+import { nestLog, Runtime, StartupError, type TraceContext, traceIdOf } from '#runtime';
 import { type Pool, ToolOffers } from '#store';
 import { DefinitionError, ToolSet } from '#tools';
-import type { Job } from '../admission.js';
+import { admit, type Job } from '../admission.js';
 import type { Ending } from '../bookkeeper.js';
 import { QueueSlots } from '../slots/queue-slots.js';
 import { Executor } from './executor.js';
@@ -95,10 +95,14 @@ export class CodedTools {
     if (!offered || !this.executor || !this.interviews)
       return { outcome: fail('NOT_STARTED', 'The tool was withdrawn while the call waited.') };
 
-    const client = control.call.stored?.client;
+    const { call } = control;
+    const client = call.stored?.client;
     if (!client) return this.executor.execute(offered.tool, job, trace, control);
     // No tool calls it, so its slot is one of depth 0.
-    const interview = new Interview(this.interviews, client, control, this.slots.of(`${offered.id} 0`));
+    const slots = this.slots.of(`${offered.id} 0`);
+    const isAllowed = (snapshot: Snapshot): boolean =>
+      !(admit(call, traceIdOf(call), snapshot, this.ownReading) instanceof Refusal);
+    const interview = new Interview(this.interviews, client, control, slots, isAllowed);
     try {
       return await this.executor.execute(offered.tool, job, trace, control, interview);
     } finally {

@@ -51,7 +51,7 @@ export class QueueSlots {
   /** A queue that is no longer served keeps its limits until its last calls have ended. */
   configure(queues: ReadonlyMap<string, QueueLimits>): void {
     for (const [queue, slots] of this.slots) {
-      if (queues.has(queue) || slots.wanted > 0) continue;
+      if (queues.has(queue) || slots.wanted + slots.away > 0) continue;
       this.slots.delete(queue);
       this.caps.delete(queue);
     }

@@ -3,6 +3,8 @@ import type { Cancellation } from '#contract';
 /** How many calls of one queue run at once in this worker. Prefetch cannot say, because it counts messages. */
 export class Slots {
   taken = 0;
+  /** Calls that have lent their slots to others, and will be back. */
+  away = 0;
   paused = false;
   /** For leased slots, the reading of `performance.now()` from which others may have been given them. */
   leasedUntil: number | undefined;
@@ -49,8 +51,15 @@ export class Slots {
     });
   }
 
-  /** For a call that released its slot to wait for a person. It has begun, so it goes on even above the limit. */
+  /** For a call that waits for a person. */
+  lend(): void {
+    this.away++;
+    this.release();
+  }
+
+  /** The call has begun, so it goes on even above the limit. */
   takeBack(): void {
+    this.away--;
     this.taken++;
   }
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { fail, succeed, type ToolCall } from '#contract';
 import type { Runtime } from '#runtime';
 import { newCall } from '../../../contract/src/testing/calls.js';
 import { Announcements, AuditLog, CallStates, ConcurrencyLeases, type Database, factsOf } from '../index.js';
-import { IdempotencyKeys, Ledger, Outbox, Payloads, Workers } from '../index.js';
+import { ClientSessions, IdempotencyKeys, Ledger, Outbox, Payloads, Workers } from '../index.js';
 import { boot, emptyStore, STORES } from '../testing/stores.js';
 
 const DONE = succeed('done');
@@ -76,6 +76,29 @@ describe.each(STORES)('calls on %s', (kind) => {
       'full',
       'stored',
     ]);
+  });
+
+  it('counts a large call of a tool that asks as several', async () => {
+    await start(await store({ arguments: { text: 'a'.repeat(2 ** 20) } }));
+    const hasRoom = vi.fn(() => false);
+
+    const call = newCall({ stored: { client: { abilities: [], tasks: false } } });
+    await outbox.add(call, { queue: 'orders', status: 'queued', waitMs: 1000 }, hasRoom);
+
+    expect(hasRoom).toHaveBeenCalledWith({ all: 9, own: 9 });
+  });
+
+  it("keeps the newest of a caller's sessions, and takes none from another", async () => {
+    const sessions = await runtime.share(ClientSessions);
+    for (const caller of ['busy', 'quiet']) await sessions.amend(caller, 'first', { logLevel: 'info' });
+    await database.query(`insert into client_sessions (hash, caller, wishes, expires_at)
+      select place, 'busy', '{}', now() + interval '31 days' from generate_series(1, 9999) place`);
+
+    await sessions.amend('busy', 'last', { logLevel: 'error' });
+
+    expect(await sessions.find('busy', 'first')).toEqual({});
+    expect(await sessions.find('busy', 'last')).toEqual({ logLevel: 'error' });
+    expect(await sessions.find('quiet', 'first')).toEqual({ logLevel: 'info' });
   });
 
   describe('the ledger', () => {

@@ -4,6 +4,8 @@ import type { Runtime } from '#runtime';
 import { Database } from '../database/database.js';
 
 const KEPT_DAYS = 30;
+/** A client chooses its own session ids, and never says that it has done with one. */
+const KEPT_FOR_A_CALLER = 10_000;
 
 export interface SessionWishes {
   abilities?: Ability[];
@@ -20,9 +22,15 @@ export class ClientSessions {
 
   async amend(callerId: string, session: string, wishes: SessionWishes): Promise<void> {
     await this.database.query(
-      `INSERT INTO client_sessions (hash, wishes, expires_at) VALUES ($1, $2, now() + interval '${KEPT_DAYS} days')
+      `WITH oldest AS (
+         DELETE FROM client_sessions WHERE hash IN (
+           SELECT hash FROM client_sessions WHERE caller = $3 AND hash <> $1
+           ORDER BY expires_at DESC OFFSET ${KEPT_FOR_A_CALLER - 1}
+         )
+       )
+       INSERT INTO client_sessions (hash, wishes, caller, expires_at) VALUES ($1, $2, $3, now() + interval '${KEPT_DAYS} days')
        ON CONFLICT (hash) DO UPDATE SET wishes = client_sessions.wishes || excluded.wishes, expires_at = excluded.expires_at`,
-      [hashOf(callerId, session), JSON.stringify(wishes)],
+      [hashOf(callerId, session), JSON.stringify(wishes), callerId],
     );
   }
 

@@ -7,10 +7,17 @@ import { factsOf, ROW_COLUMNS, ROW_VALUES, toRow } from './call-row.js';
 import { Payloads } from './payloads.js';
 import { GIVE_UP, TAKE_DUE } from './sweep-statements.js';
 
-/**
- * How many stored calls have yet to start on a queue, and how many of them are one caller's. For a tool that asks,
- * those that run count too, since no slot bounds them while they wait for an answer.
- */
+const BACKLOG = `
+  SELECT count(*) AS all, count(*) FILTER (WHERE caller = $2) AS own FROM calls
+  WHERE status IN ('awaiting', 'queued') AND queue = $1`;
+
+/** No slot bounds the calls that wait for an answer in a worker's memory, so they count too, and once for each 128 KiB. */
+const ASKING_BACKLOG = `
+  SELECT coalesce(sum(weight), 0) AS all, coalesce(sum(weight) FILTER (WHERE caller = $2), 0) AS own
+  FROM calls JOIN call_payloads ON call_id = id, LATERAL (SELECT 1 + length(sealed) / ${128 * 2 ** 10}) size (weight)
+  WHERE status IN ('awaiting', 'queued', 'running') AND queue = $1`;
+
+/** How many stored calls wait on a queue, and how many of them are one caller's. */
 export interface Backlog {
   all: number;
   own: number;
@@ -183,10 +190,9 @@ export class Outbox {
 }
 
 async function backlogOf(query: Query, queue: string, { context, stored }: ToolCall): Promise<Backlog> {
-  const [counts] = await query<Backlog>(
-    `SELECT count(*) AS all, count(*) FILTER (WHERE caller = $2) AS own FROM calls
-     WHERE status IN ('awaiting', 'queued'${stored?.client ? ", 'running'" : ''}) AND queue = $1`,
-    [queue, context.caller.id],
-  );
+  const [counts] = await query<Backlog>(stored?.client ? ASKING_BACKLOG : BACKLOG, [
+    queue,
+    context.caller.id,
+  ]);
   return counts!;
 }

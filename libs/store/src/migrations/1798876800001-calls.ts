@@ -67,8 +67,10 @@ export class Calls1798876800001 {
       CREATE TABLE client_sessions (
         hash text COLLATE "C" PRIMARY KEY,
         expires_at timestamptz NOT NULL,
+        caller text NOT NULL,
         wishes jsonb NOT NULL
       );
+      CREATE INDEX client_sessions_caller ON client_sessions (caller, expires_at);
       CREATE INDEX client_sessions_expiry ON client_sessions (expires_at);
 
       CREATE TABLE workers (

@@ -52,25 +52,25 @@ export abstract class ToolContext<Attributes extends object = JsonObject> {
   abstract readonly callTool: <Value = unknown>(name: string, args?: object) => Promise<ToolReply<Value>>;
 
   /** Sends a message to a client that has asked for this level. It never reaches the gateway's own log. */
-  abstract get log(): (level: LogLevel, data: unknown) => void;
+  abstract readonly log: (level: LogLevel, data: unknown) => void;
 
   /** Whether a question of this kind can be put to the client. Only a tool with the option `asks` can ask. */
-  abstract get canAsk(): (ability: Ability) => boolean;
+  abstract readonly canAsk: (ability: Ability) => boolean;
 
   /** Asks the user. Like the next two, it throws a `QuestionError` if no usable answer comes. */
-  abstract get elicit(): <Content = FormContent>(
+  abstract readonly elicit: <Content = FormContent>(
     request: Elicitation,
     options?: AskOptions,
   ) => Promise<Elicited<Content>>;
 
   /** Asks the client's model. */
-  abstract get sample(): <Request extends SamplingRequest>(
+  abstract readonly sample: <Request extends SamplingRequest>(
     request: Request,
     options?: AskOptions,
   ) => Promise<Sampled<Request>>;
 
-  abstract get listRoots(): (options?: AskOptions) => Promise<Root[]>;
+  abstract readonly listRoots: (options?: AskOptions) => Promise<Root[]>;
 
   /** For a tool that asks first and then works long: the client is told that the call is pending, and stops waiting. */
-  abstract get detach(): () => Promise<void>;
+  abstract readonly detach: () => Promise<void>;
 }

@@ -34,7 +34,7 @@ export class ToolCallError extends ToolError {
 /** Thrown for a question that gets no usable answer. Left uncaught, it tells the model why. */
 export class QuestionError extends ToolError {
   override readonly name = 'QuestionError';
-  readonly code: 'EXECUTION_ERROR' | 'TIMEOUT' | 'CANCELLED';
+  readonly code: 'EXECUTION_ERROR' | 'TIMEOUT' | 'CANCELLED' | 'DENIED';
 
   constructor(problem: string, { ran = 'yes', code }: { ran?: Ran; code?: QuestionError['code'] } = {}) {
     const effects = ran === 'no' ? 'It has changed nothing.' : 'Whatever it did before that still stands.';

@@ -23,6 +23,15 @@ it('gives a tool only the fields that it asked for', async () => {
   expect(value).toEqual({ action: 'accept', content: { to: 'a@example.com' } });
 });
 
+it('keeps all of the context in a copy of it', async () => {
+  const { value } = await call((_, { ...copy }) => Object.keys(copy));
+
+  const functions = ['progress', 'callTool', 'log', 'canAsk', 'elicit', 'sample', 'listRoots', 'detach'];
+  expect(value).toEqual(
+    expect.arrayContaining(['caller', 'gateway', 'callId', 'traceId', 'signal', ...functions]),
+  );
+});
+
 it.each([
   ['a wrong format', { elicit: () => ({ action: 'accept', content: { to: 'a' } }) }, /does not fit.*email/],
   ['an acceptance without content', { elicit: () => ({ action: 'accept' }) }, /does not fit.*'to'/],

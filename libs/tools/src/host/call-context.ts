@@ -35,9 +35,8 @@ export function createContext(environment: CallEnvironment): ToolContext {
   return Object.freeze(new CallContext(environment));
 }
 
-/** What reaches the client is made only when a tool takes it, so that the other calls pay nothing for it. */
+/** All of it is own properties, so that a copy is whole. What is costly is made only when a tool uses it. */
 class CallContext implements ToolContext {
-  /** An own property, so that a copy of the context has it. */
   static readonly #SIGNAL = {
     enumerable: true,
     get(this: CallContext): AbortSignal {
@@ -90,29 +89,15 @@ class CallContext implements ToolContext {
     return reply;
   };
 
-  get log(): ToolContext['log'] {
-    return (this.#log ??= clientLog((log) => this.#environment.control.report({ log })));
-  }
+  readonly log: ToolContext['log'] = (level, data) =>
+    (this.#log ??= clientLog((log) => this.#environment.control.report({ log })))(level, data);
 
-  get canAsk(): ToolContext['canAsk'] {
-    return (ability) => this.#asker.can(ability);
-  }
-
-  get elicit(): ToolContext['elicit'] {
-    return (request, options) => this.#asker.ask('elicitation', request, options);
-  }
-
-  get sample(): ToolContext['sample'] {
-    return (request, options) => this.#asker.ask('sampling', request, options);
-  }
-
-  get listRoots(): ToolContext['listRoots'] {
-    return (options) => this.#asker.ask('roots', {}, options);
-  }
-
-  get detach(): ToolContext['detach'] {
-    return () => this.#asker.detach();
-  }
+  readonly canAsk: ToolContext['canAsk'] = (ability) => this.#asker.can(ability);
+  readonly elicit: ToolContext['elicit'] = (form, options) => this.#asker.ask('elicitation', form, options);
+  readonly sample: ToolContext['sample'] = (request, options) =>
+    this.#asker.ask('sampling', request, options);
+  readonly listRoots: ToolContext['listRoots'] = (options) => this.#asker.ask('roots', {}, options);
+  readonly detach: ToolContext['detach'] = () => this.#asker.detach();
 
   get #asker(): Asker {
     return (this.#knownAsker ??= new Asker(this.#environment.respondent));
