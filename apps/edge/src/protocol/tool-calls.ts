@@ -35,8 +35,15 @@ export class ToolCalls {
     );
   }
 
-  /** It never throws: on HTTP+SSE the request has been accepted by now, and only a result can end the wait. */
-  async run(call: OpenCall, notify: OpenCall['notify']): Promise<RequestResult> {
+  /**
+   * `answer` gets a result whatever fails: on HTTP+SSE the request has been accepted by now, and only that can end the
+   * wait. It is a callback so that a transport needs no promise of its own.
+   */
+  async run<Answer>(
+    call: OpenCall,
+    notify: OpenCall['notify'],
+    answer: (result: RequestResult) => Answer,
+  ): Promise<Answer> {
     const { exchange, message } = call;
     const { access, headers, receivedAt, bytes } = exchange;
     const revision = headerOf(headers, 'mcp-protocol-version');
@@ -48,8 +55,9 @@ export class ToolCalls {
 
     call.notify = notify;
     this.open.add(call);
+    let result: RequestResult;
     try {
-      const result = await this.dispatch(call, {
+      result = await this.dispatch(call, {
         snapshot: access.snapshot,
         context: access.context,
         rateLimit: access.rateLimit,
@@ -73,15 +81,16 @@ export class ToolCalls {
       });
       if (call.logging) await call.logging;
       const outcome = readableIn(revision, result.outcome);
-      return outcome === result.outcome ? result : { ...result, outcome };
+      if (outcome !== result.outcome) result = { ...result, outcome };
     } catch (error) {
       this.runtime.log.error({ err: error }, 'A call failed in the edge');
-      return { outcome: fail('OUTCOME_UNKNOWN', 'The gateway failed while it handled the call.') };
+      result = { outcome: fail('OUTCOME_UNKNOWN', 'The gateway failed while it handled the call.') };
     } finally {
       this.open.delete(call);
       if (call.hears) this.reports.unsubscribe(call, call.hears);
       if (this.open.size === 0) this.onIdle?.();
     }
+    return answer(result);
   }
 
   /** Without a session, a request id could be that of any agent that shares the key, so nothing is cancelled. */

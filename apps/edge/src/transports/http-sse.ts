@@ -83,11 +83,12 @@ export class HttpSse {
     return call ? this.answerCall(exchange, call, session) : this.askSdk(exchange, body, session);
   }
 
-  private async answerCall(exchange: Exchange, message: CallMessage, session: string): Promise<void> {
+  private answerCall(exchange: Exchange, message: CallMessage, session: string): Promise<void> {
     const call = new OpenCall(exchange, message);
-    const result = await this.calls.run(call, (notification) => this.sessions.write(session, notification));
-    if (!call.reason)
-      this.sessions.write(session, responseText(message, result, exchange.access.snapshot.gateway));
+    const write = (text: string): void => this.sessions.write(session, text);
+    return this.calls.run(call, write, (result) => {
+      if (!call.reason) write(responseText(message, result, exchange.access.snapshot.gateway));
+    });
   }
 
   private async askSdk(exchange: Exchange, body: Json, session: string): Promise<void> {

@@ -49,7 +49,7 @@ export class StreamableHttp {
     private readonly sdk: SdkHttp,
   ) {}
 
-  post(exchange: Exchange, body: Json, response: ServerResponse): Promise<void> {
+  post(exchange: Exchange, body: Json, response: ServerResponse): Promise<void> | void {
     const message = recognizeCall(body, exchange.headers);
     return message ? this.answerCall(exchange, message, response) : this.askSdk(exchange, body, response);
   }
@@ -62,12 +62,11 @@ export class StreamableHttp {
     new NotificationStream(response, this.listeners, access, headerOf(headers, 'mcp-session-id')).keepAlive();
   }
 
-  /** Answers as JSON, unless a notification, a question or a keep-alive has had to go out first. */
-  private async answerCall(
+  private answerCall(
     exchange: Exchange,
     message: CallMessage,
     response: ServerResponse,
-  ): Promise<void> {
+  ): Promise<void> | void {
     const call = new OpenCall(exchange, message);
     // Before 2026-07-28, a lost connection is no cancellation.
     if (message.stateless) {
@@ -78,17 +77,7 @@ export class StreamableHttp {
     }
 
     const events = eventsFor(exchange, response);
-    const result = await this.run(call, events);
-
-    // A cancelled request gets no response.
-    if (call.reason && events) return events.close();
-    const text = responseText(message, result, exchange.access.snapshot.gateway);
-    if (events && response.headersSent) {
-      events.send(text);
-      events.close();
-    } else if (result.rejection?.kind === 'rate limit') {
-      sendJson(response, 429, text, { 'retry-after': String(result.rejection.retryAfterSeconds) });
-    } else sendJson(response, 200, text);
+    return this.run(call, events, (result) => respond(call, result, events, response));
   }
 
   /** One status cannot speak for a whole batch, so a rate limit shows only in the answers that it concerns. */
@@ -102,8 +91,9 @@ export class StreamableHttp {
       parts.map(async (part) => {
         if (typeof part === 'string') return part;
         const call = new OpenCall(exchange, part);
-        const result = await this.run(call, events);
-        return call.reason && events ? [] : responseText(part, result, exchange.access.snapshot.gateway);
+        return this.run(call, events, (result) =>
+          call.reason && events ? [] : responseText(part, result, exchange.access.snapshot.gateway),
+        );
       }),
     );
 
@@ -114,10 +104,14 @@ export class StreamableHttp {
     events.close();
   }
 
-  private run(call: OpenCall, events: EventStream | undefined): Promise<RequestResult> {
-    if (!events) return this.calls.run(call, undefined);
+  private run<Answer>(
+    call: OpenCall,
+    events: EventStream | undefined,
+    answer: (result: RequestResult) => Answer,
+  ): Promise<Answer> {
+    if (!events) return this.calls.run(call, undefined, answer);
     call.keepAlive = (): void => events.keepAlive();
-    return this.calls.run(call, (notification) => events.send(notification));
+    return this.calls.run(call, (notification) => events.send(notification), answer);
   }
 
   private async askSdk(exchange: Exchange, body: Json, response: ServerResponse): Promise<void> {
@@ -136,6 +130,24 @@ export class StreamableHttp {
     const [call] = review.accepted.values();
     return call ? this.answerCall(exchange, call, response) : relay(reply, response);
   }
+}
+
+/** Answers as JSON, unless a notification, a question or a keep-alive has had to go out first. */
+function respond(
+  { exchange, message, reason }: OpenCall,
+  result: RequestResult,
+  events: EventStream | undefined,
+  response: ServerResponse,
+): void {
+  // A cancelled request gets no response.
+  if (reason && events) return events.close();
+  const text = responseText(message, result, exchange.access.snapshot.gateway);
+  if (events && response.headersSent) {
+    events.send(text);
+    events.close();
+  } else if (result.rejection?.kind === 'rate limit') {
+    sendJson(response, 429, text, { 'retry-after': String(result.rejection.retryAfterSeconds) });
+  } else sendJson(response, 200, text);
 }
 
 function eventsFor({ headers }: Exchange, response: ServerResponse): EventStream | undefined {
