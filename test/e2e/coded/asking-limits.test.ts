@@ -136,9 +136,17 @@ it('answers the oldest request as pending when those of one caller hold too much
   setMaxListeners(0, leaving.signal);
   onTestFinished(() => leaving.abort());
 
-  const { json } = await Promise.any(
-    Array.from({ length: 33 }, () => postMcp(stack.mcpUrl(), message, headers, leaving.signal)),
-  );
+  // Each stream begins with the question. Sent all at once, they could exceed what may wait for the database.
+  const streams = [];
+  const types = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const request = {
+    method: 'POST',
+    headers: { ...headers, ...types },
+    body: message,
+    signal: leaving.signal,
+  };
+  while (streams.length < 33) streams.push(await fetch(stack.mcpUrl(), request));
+  const json = JSON.parse((await streams[0]!.text()).split('data: ').at(-1)!);
 
   expect(json.result._meta).toHaveProperty('toolgate/pending');
 });
