@@ -35,10 +35,7 @@ export class CallRunner {
     const facts = factsOf(call);
     if (isBehind(call, this.snapshots.get(call.gateway))) await this.snapshots.refresh();
 
-    // A coded tool has slots for each depth, so a call waits only for deeper ones, and the deepest for none.
-    const slots = this.slots.of(
-      this.coded.find(call.toolId) ? `${call.toolId} ${call.depth ?? 0}` : control.queue,
-    );
+    const slots = this.coded.find(call.toolId) ? this.slots.ofCoded(call) : this.slots.of(control.queue);
     const hasSlot = slots.tryTake() || (await waitForSlot(slots, control));
     const now = Date.now();
     const queue = Math.max(now - call.sentAt, 0) * 1000;

@@ -98,8 +98,7 @@ export class CodedTools {
     const { call } = control;
     const client = call.stored?.client;
     if (!client) return this.executor.execute(offered.tool, job, trace, control);
-    // No tool calls it, so its slot is one of depth 0.
-    const slots = this.slots.of(`${offered.id} 0`);
+    const slots = this.slots.ofCoded(call);
     const isAllowed = (snapshot: Snapshot): boolean =>
       !(admit(call, traceIdOf(call), snapshot, this.ownReading) instanceof Refusal);
     const interview = new Interview(this.interviews, client, control, slots, isAllowed);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import type { ToolCall } from '#contract';
 import { EVERYONE, Transport } from '#broker';
 import { Poll, Runtime } from '#runtime';
 import { ConcurrencyLeases, DatabaseUnavailable, DEAD_AFTER_MS, type LeaseRequest } from '#store';
@@ -46,6 +47,11 @@ export class QueueSlots {
     let slots = this.slots.get(queue);
     if (!slots) this.slots.set(queue, (slots = new Slots(this.options.concurrency)));
     return slots;
+  }
+
+  /** A coded tool has slots for each depth, so a call waits only for deeper ones, and the deepest for none. */
+  ofCoded({ toolId, depth = 0 }: ToolCall): Slots {
+    return this.of(`${toolId} ${depth}`);
   }
 
   /** A queue that is no longer served keeps its limits until its last calls have ended. */
