@@ -1,7 +1,8 @@
-import { closeSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { fsyncSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
+import { flush } from './flush.js';
 
 const SETTINGS = [
   // Emscripten passes `fsync` on to the file system, but not `fdatasync`.
@@ -53,10 +54,4 @@ export function openCluster(folder: string): Promise<PGlite> {
   // The data folder's own lock keeps others out, and a crash can leave this file half written.
   rmSync(join(folder, 'postmaster.pid'), { force: true });
   return PGlite.create({ fs: new DurableFileSystem(folder), startParams: START_PARAMETERS });
-}
-
-function flush(path: string): void {
-  const descriptor = openSync(path, 'r');
-  fsyncSync(descriptor);
-  closeSync(descriptor);
 }

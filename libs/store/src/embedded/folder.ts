@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { StartupError } from '#runtime';
+import { flush } from './flush.js';
 
 const MOVING_FILE = 'moving-to-postgres';
 const MOVED_FILE = 'moved-to-postgres';
@@ -17,13 +17,11 @@ export function clusterFolder(dataDirectory: string): string {
   return join(dataDirectory, 'postgres');
 }
 
-/** It is on the disk when this resolves, so the target may commit: the folder no longer serves. */
-export async function markMoving(dataDirectory: string, { id, target }: Move): Promise<void> {
+/** It is on the disk when this returns, so the target may commit: the folder no longer serves. */
+export function markMoving(dataDirectory: string, { id, target }: Move): void {
   writeFileSync(join(dataDirectory, MOVING_FILE), `${id} ${target}\n`, { flush: true });
   // Windows cannot sync a folder, and journals its entries anyway.
-  if (process.platform === 'win32') return;
-  const folder = await open(dataDirectory);
-  await folder.sync().finally(() => folder.close());
+  if (process.platform !== 'win32') flush(dataDirectory);
 }
 
 /** A mark that was cut short belongs to a move that never came to its commit. */

@@ -76,7 +76,7 @@ async function moveOnce(
 
   const rows = await fill(target, from, to);
   await to(`comment on table ${MIGRATIONS_TABLE} is '${receiptFor(move)}'`);
-  await markMoving(dataDirectory, move);
+  markMoving(dataDirectory, move);
   return rows;
 }
 
